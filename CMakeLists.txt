@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.22)
+project(kernelfarm VERSION 0.1.0 DESCRIPTION "A build farm for GPU kernels" LANGUAGES CXX)
+
+option(KERNELFARM_TESTS "Build the unit tests" ON)
+option(KERNELFARM_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+include(cmake/Dependencies.cmake)
+include(cmake/Modules.cmake)
+
+# The ground floor.
+kernelfarm_module(base daemon/common/base
+  PUBLIC fmt::fmt Boost::headers Threads::Threads PRIVATE OpenSSL::Crypto spdlog::spdlog)
+kernelfarm_module(platform daemon/common/platform PUBLIC kf::base)
+kernelfarm_module(protocol protocol PUBLIC kf::base PRIVATE nlohmann_json::nlohmann_json)
+kernelfarm_module(net daemon/common/net PUBLIC kf::platform PRIVATE OpenSSL::SSL CURL::libcurl)
+kernelfarm_module(config daemon/common/config PUBLIC kf::protocol kf::platform PRIVATE yaml::yaml)
+kernelfarm_module(client daemon/common/client PUBLIC kf::net kf::protocol)
+
+# The worker's wing.
+kernelfarm_module(diagnose daemon/pipeline/diagnose PUBLIC kf::protocol PRIVATE pcre2::pcre2)
+kernelfarm_module(source daemon/pipeline/source PUBLIC kf::platform kf::protocol)
+kernelfarm_module(sdk daemon/pipeline/sdk
+  PUBLIC kf::platform kf::protocol PRIVATE kf::net LibArchive::LibArchive yaml::yaml)
+kernelfarm_module(pipeline daemon/pipeline PUBLIC kf::diagnose kf::source kf::sdk)
+kernelfarm_module(worker daemon/worker PUBLIC kf::pipeline kf::client)
+
+# The coordinator's wing.
+kernelfarm_module(scheduler daemon/coordinator/scheduler PUBLIC kf::protocol)
+kernelfarm_module(blob daemon/coordinator/blob PUBLIC kf::platform)
+kernelfarm_module(store daemon/coordinator/store
+  PUBLIC kf::protocol kf::scheduler PRIVATE SQLite::SQLite3)
+kernelfarm_module(api daemon/coordinator/api PUBLIC kf::store kf::blob kf::net kf::config)
+kernelfarm_module(coordinator daemon/coordinator PUBLIC kf::api)
+
+# Only the command line sees both wings.
+kernelfarm_module(cli daemon/cli PUBLIC kf::worker kf::coordinator PRIVATE CLI11::CLI11)
+
+if(EXISTS "${PROJECT_SOURCE_DIR}/daemon/main.cpp")
+add_executable(kernelfarm daemon/main.cpp)
+target_link_libraries(kernelfarm PRIVATE kf::cli kernelfarm_warnings)
+endif()
+
+set_property(SOURCE daemon/common/base/version.cpp
+  PROPERTY COMPILE_DEFINITIONS KERNELFARM_VERSION="${PROJECT_VERSION}")
+
+if(KERNELFARM_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

@@ -1,0 +1,39 @@
+# One static library for each module.
+
+add_library(kernelfarm_warnings INTERFACE)
+if(MSVC)
+  target_compile_options(kernelfarm_warnings INTERFACE
+    /W4 /utf-8 /bigobj /Zc:preprocessor $<$<BOOL:${KERNELFARM_WERROR}>:/WX>)
+else()
+  # Designated initialisers leave fields at their defaults on purpose.
+  target_compile_options(kernelfarm_warnings INTERFACE
+    -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
+    $<$<BOOL:${KERNELFARM_WERROR}>:-Werror>)
+endif()
+
+# The sources directly inside `folder`, less those written for the other operating system.
+function(kernelfarm_sources out folder)
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "_posix(_test)?\\.cpp$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "_win32(_test)?\\.cpp$")
+  endif()
+  set(${out} ${sources} PARENT_SCOPE)
+endfunction()
+
+# kernelfarm_module(NAME FOLDER [PUBLIC library…] [PRIVATE library…]) defines kf::NAME.
+function(kernelfarm_module name folder)
+  cmake_parse_arguments(PARSE_ARGV 2 link "" "" "PUBLIC;PRIVATE")
+  kernelfarm_sources(sources "${PROJECT_SOURCE_DIR}/${folder}")
+  if(NOT sources)
+    set(sources "${PROJECT_BINARY_DIR}/empty.cpp")
+    file(CONFIGURE OUTPUT "${sources}" CONTENT "")
+  endif()
+  add_library(kf_${name} STATIC ${sources})
+  add_library(kf::${name} ALIAS kf_${name})
+  target_include_directories(kf_${name} PUBLIC "${PROJECT_SOURCE_DIR}/include")
+  target_link_libraries(kf_${name} PUBLIC ${link_PUBLIC} PRIVATE ${link_PRIVATE} kernelfarm_warnings)
+  set_target_properties(kf_${name} PROPERTIES KERNELFARM_FOLDER "${PROJECT_SOURCE_DIR}/${folder}")
+  set_property(GLOBAL APPEND PROPERTY KERNELFARM_MODULES ${name})
+endfunction()

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernelfarm/platform/file.hpp"
+#include "kernelfarm/protocol/plan.hpp"
+
+/// The farm's YAML file, checked, with every path made absolute.
+namespace kernelfarm::config {
+
+struct TrackSettings {
+  protocol::Track track;
+  std::optional<fs::path> credential_file;
+};
+
+struct TrackConfig {
+  TrackSettings common;
+  std::map<std::string, TrackSettings> platforms;  ///< `common` with each platform's overrides.
+  std::optional<std::string> platform;             ///< The default for the track's jobs.
+  std::optional<std::string> architecture;         ///< The default for the track's jobs.
+};
+
+struct Config {
+  std::map<std::string, TrackConfig> tracks;
+  std::vector<protocol::Sdk> sdks;
+};
+
+/// Fails as `invalid_input`, with file and line.
+Result<Config> load(const fs::path& file);
+
+/// The request, validated and with its track's defaults. An unknown track gets the nearest one.
+Result<protocol::JobRequest> admit(const Config& config, protocol::JobRequest request);
+
+/// What a machine of `platform` needs to run an admitted request. Reads the track's credential.
+Result<protocol::Plan> plan_for(const Config& config, const protocol::JobRequest& request,
+                                std::string_view platform);
+
+/// Whether the archive is a file beside the configuration, which the coordinator must serve.
+bool is_given_as_path(const protocol::Archive& archive);
+
+}  // namespace kernelfarm::config

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "kernelfarm/base/bytes.hpp"
+
+namespace kernelfarm::net {
+
+/// Names are in lower case.
+using Headers = std::map<std::string, std::string, std::less<>>;
+using Query = std::map<std::string, std::string, std::less<>>;
+
+/// A body that is never whole in memory.
+struct StreamedBody {
+  std::uint64_t size = 0;
+  ByteSource source;
+};
+
+/// Percent-encodes `text` for use as one path segment or query value.
+std::string url_encode(std::string_view text);
+
+}  // namespace kernelfarm::net

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "kernelfarm/base/time.hpp"
+#include "kernelfarm/net/http.hpp"
+#include "kernelfarm/net/signals.hpp"
+
+/// An HTTP server whose handlers are plain blocking functions. They run on a pool, never on the
+/// I/O thread, and a request that waits for its body or for a change holds no thread.
+namespace kernelfarm::net {
+
+/// A request's head. Its body is read only if the handler replies with `Receive`.
+struct Request {
+  std::string method;
+  std::vector<std::string> path;  ///< The segments, decoded.
+  Query query;
+  Headers headers;
+  std::string peer;  ///< The client's address.
+};
+
+struct Response {
+  int status = 200;
+  Headers headers;
+  std::variant<std::string, StreamedBody> body;
+};
+
+struct Wait;
+struct Receive;
+/// What to do next with a request. An error is sent as `ServerOptions::render_error` says.
+using Reply = Result<std::variant<Response, Wait, Receive>>;
+
+/// Parks the request until the watch is notified or the time is up, then asks `resume`. If the
+/// client goes away first, `resume` is not called.
+struct Wait {
+  std::shared_ptr<Watch> watch;
+  Duration timeout{};
+  std::function<Reply()> resume;
+};
+
+/// Streams the request's body into `sink`, then asks `finish`. Past `limit` it is `too_large`.
+struct Receive {
+  std::uint64_t limit = 0;
+  ByteSink sink;
+  std::function<Reply()> finish;
+};
+
+/// Receives a small body whole.
+Receive receive_all(std::uint64_t limit, std::function<Reply(const std::string& body)> finish);
+
+struct ServerOptions {
+  std::string listen = "127.0.0.1:0";  ///< HOST:PORT; port 0 picks a free one.
+  std::function<Reply(const Request&)> handle;
+  std::function<Response(const Error&)> render_error;
+};
+
+/// Serves from `start` until it is destroyed.
+class Server {
+ public:
+  static Result<std::unique_ptr<Server>> start(ServerOptions options);
+  virtual ~Server() = default;
+  /// "http://127.0.0.1:41873", with the port in use.
+  [[nodiscard]] virtual std::string url() const = 0;
+};
+
+}  // namespace kernelfarm::net

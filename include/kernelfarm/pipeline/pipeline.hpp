@@ -1,0 +1,45 @@
+#pragma once
+
+#include <stop_token>
+#include <string_view>
+
+#include "kernelfarm/platform/file.hpp"
+#include "kernelfarm/protocol/plan.hpp"
+#include "kernelfarm/protocol/worker.hpp"
+#include "kernelfarm/sdk/store.hpp"
+
+/// One job on one machine: checkout, provision, configure, build, collect.
+namespace kernelfarm::pipeline {
+
+/// Where a job's results go. Called on the thread that runs the job.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  /// The next bytes of the log, with secrets already redacted.
+  virtual void log(std::string_view bytes) = 0;
+  /// The job's state, whenever a step begins or ends or the build advances.
+  virtual void report(const protocol::Report& report) = 0;
+  /// A collected file, which stays where it is until the track's next job.
+  virtual Result<> artifact(const protocol::Artifact& artifact, const fs::path& file) = 0;
+};
+
+/// The part of this machine that jobs may use.
+struct Machine {
+  fs::path data_folder;  ///< Holds a workspace for each track.
+  sdk::Store sdks;
+  int cores = 1;
+};
+
+/// Opens the workspaces and the SDK store below `data_folder`.
+Result<Machine> open_machine(const fs::path& data_folder, int cores,
+                             sdk::FetchFromFarm fetch_from_farm = {});
+
+/// The folder that holds a track's latest build.
+fs::path build_folder(const Machine& machine, std::string_view track_id);
+
+/// Runs the job to its end, or until a stop cancels it. Any other end than success or
+/// cancellation has at least one error in its summary.
+protocol::Outcome run(const protocol::Plan& plan, const Machine& machine, Sink& sink,
+                      const std::stop_token& stop);
+
+}  // namespace kernelfarm::pipeline

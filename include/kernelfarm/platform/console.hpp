@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <stop_token>
+
+#include "kernelfarm/base/bytes.hpp"
+#include "kernelfarm/platform/process.hpp"
+
+namespace kernelfarm::platform {
+
+/// The width in columns, if this process's stream is a terminal that understands colours.
+std::optional<int> terminal_width(Stream stream);
+
+/// Standard input, as bytes.
+ByteSource standard_input();
+
+/// While it lives, Ctrl-C and the system's request to terminate ask for a stop; a second one ends
+/// the process. Make it before any other thread starts.
+class StopRequests {
+ public:
+  StopRequests();
+  ~StopRequests();
+  [[nodiscard]] std::stop_token token() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kernelfarm::platform

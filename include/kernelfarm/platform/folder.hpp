@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <stop_token>
+#include <string_view>
+#include <vector>
+
+#include "kernelfarm/platform/file.hpp"
+
+namespace kernelfarm::platform {
+
+Result<> create_folders(const fs::path& folder, Access access = Access::shared);
+
+/// The folder's direct entries, sorted. A missing folder has none.
+Result<std::vector<fs::path>> list_folder(const fs::path& folder);
+
+/// Removes a file or a tree, read-only parts too, and follows no link. Missing is success.
+Result<> remove_tree(const fs::path& path);
+
+/// Renames a file or folder within a volume, durably. Replaces a file at `to`.
+Result<> rename(const fs::path& from, const fs::path& to);
+
+/// Makes the folder's entries survive a power cut.
+Result<> sync_folder(const fs::path& folder);
+
+/// As `ln -s target link`.
+Result<> create_link(const fs::path& target, const fs::path& link);
+
+/// The bytes that this account may still write on the volume of `folder`.
+Result<std::uint64_t> free_space(const fs::path& folder);
+
+/// Waits until it has the exclusive lock on `path`, which lasts as long as the file is open.
+Result<File> wait_for_lock(const fs::path& path, const std::stop_token& stop);
+
+/// Creates a daemon's data folder and locks it. Fails as `conflict` if another process has it.
+Result<File> claim_data_folder(const fs::path& folder);
+
+/// Stamps `folder` with the version of its stored format, or checks the stamp that it has. Fails
+/// as `incompatible` if a newer release wrote it. `what` names the folder's purpose in errors.
+Result<> require_format(const fs::path& folder, std::string_view what, int version);
+
+}  // namespace kernelfarm::platform

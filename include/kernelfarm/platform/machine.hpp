@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace kernelfarm::platform {
+
+/// "linux-amd64", "windows-amd64", "linux-arm64", …
+std::string this_platform();
+std::string host_name();
+/// The cores that this process may run on.
+int usable_cores();
+std::uint64_t memory_bytes();
+
+}  // namespace kernelfarm::platform

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/base/result.hpp"
+#include "kernelfarm/base/time.hpp"
+#include "kernelfarm/protocol/summary.hpp"
+
+namespace kernelfarm::protocol {
+
+using JobId = std::int64_t;
+
+/// What a user asks for: the job flags.
+struct JobRequest {
+  std::string track_id;
+  std::optional<std::int64_t> patch_id;
+  std::optional<std::string> commit_id;  ///< Full or abbreviated.
+  std::string service_env_id = "LOCAL";
+  std::optional<std::string> platform;      ///< "linux" or "windows".
+  std::optional<std::string> architecture;  ///< "amd64" or "arm64".
+  bool needs_gpu_binaries = false;
+  int priority = 0;  ///< Higher runs first.
+};
+BOOST_DESCRIBE_STRUCT(JobRequest, (),
+                      (track_id, patch_id, commit_id, service_env_id, platform, architecture,
+                       needs_gpu_binaries, priority))
+
+/// The request with its commit in lower case, or what is wrong with it.
+Result<JobRequest> validated(JobRequest request);
+
+enum class JobState {
+  queued,
+  running,
+  succeeded,
+  failed,   ///< The job's own fault: never retried.
+  errored,  ///< The farm's fault.
+  cancelled,
+};
+BOOST_DESCRIBE_ENUM(JobState, queued, running, succeeded, failed, errored, cancelled)
+
+constexpr bool is_finished(JobState state) {
+  return state != JobState::queued && state != JobState::running;
+}
+
+enum class StepState { pending, running, succeeded, failed, cancelled, skipped };
+BOOST_DESCRIBE_ENUM(StepState, pending, running, succeeded, failed, cancelled, skipped)
+
+struct Step {
+  std::string name;  ///< checkout, provision, configure, build or collect.
+  StepState state = StepState::pending;
+  double seconds = 0;
+};
+BOOST_DESCRIBE_STRUCT(Step, (), (name, state, seconds))
+
+/// Ninja's `[37/39]`.
+struct Progress {
+  int done = 0;
+  int total = 0;
+};
+BOOST_DESCRIBE_STRUCT(Progress, (), (done, total))
+
+struct Artifact {
+  std::string path;  ///< Relative to the build folder, with `/`.
+  std::uint64_t size = 0;
+  std::string sha256;
+};
+BOOST_DESCRIBE_STRUCT(Artifact, (), (path, size, sha256))
+
+/// All that one attempt has found out so far. Each report replaces the last, so one that is lost
+/// or repeated does no harm.
+struct Report {
+  std::optional<std::string> commit_id;     ///< In full, once resolved.
+  std::map<std::string, std::string> sdks;  ///< Name to version.
+  std::vector<Step> steps;
+  std::optional<Progress> progress;
+  Summary summary;
+  std::vector<std::string> warnings;
+  std::vector<Artifact> artifacts;
+};
+BOOST_DESCRIBE_STRUCT(Report, (), (commit_id, sdks, steps, progress, summary, warnings, artifacts))
+
+/// One worker's try at a job. Each has a log of its own.
+struct Attempt {
+  int number = 0;  ///< Counted from 1.
+  std::string worker;
+  JobState state = JobState::running;
+  std::optional<std::string> reason;  ///< Why it errored or was cancelled.
+  Time started_at;
+  std::optional<Time> finished_at;
+  std::uint64_t log_size = 0;
+};
+BOOST_DESCRIBE_STRUCT(Attempt, (),
+                      (number, worker, state, reason, started_at, finished_at, log_size))
+
+struct Job {
+  JobId id = 0;
+  JobState state = JobState::queued;
+  int attempt = 0;  ///< The current attempt's number; 0 before the first.
+  std::optional<std::string> worker;
+  std::optional<std::string> waiting_for;  ///< A sentence, while the job is queued.
+  bool cancel_requested = false;
+  std::optional<JobId> retry_of;
+  Time created_at;
+  std::optional<Time> started_at;
+  std::optional<Time> finished_at;
+  std::vector<Attempt> attempts;
+
+  // In JSON, the fields of these two stand beside the job's own.
+  JobRequest request;
+  Report report;  ///< The current attempt's.
+};
+BOOST_DESCRIBE_STRUCT(Job, (),
+                      (id, state, attempt, worker, waiting_for, cancel_requested, retry_of,
+                       created_at, started_at, finished_at, attempts))
+
+struct JobPage {
+  std::vector<Job> jobs;            ///< Newest first.
+  std::optional<std::string> next;  ///< The cursor of the following page.
+};
+BOOST_DESCRIBE_STRUCT(JobPage, (), (jobs, next))
+
+}  // namespace kernelfarm::protocol

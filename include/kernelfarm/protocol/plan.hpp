@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/protocol/job.hpp"
+
+namespace kernelfarm::protocol {
+
+using Variables = std::map<std::string, std::string>;
+
+struct Archive {
+  /// An http(s) or file URL, or an absolute path. Empty if the coordinator serves it by digest.
+  std::string url;
+  std::string sha256;
+  std::string file_name;  ///< For people.
+};
+BOOST_DESCRIBE_STRUCT(Archive, (), (url, sha256, file_name))
+
+/// One version of a toolchain for one platform, and how to get it.
+struct Sdk {
+  std::string name;
+  std::string version;
+  std::string platform;
+  std::vector<Archive> archives;    ///< Unpacked in order into one prefix.
+  std::optional<std::string> path;  ///< Instead of archives: already on the worker.
+  std::string root = ".";           ///< Inside the prefix.
+  Variables links;                  ///< Link, below the prefix, to its target.
+  Variables env;
+  Variables cmake;
+};
+BOOST_DESCRIBE_STRUCT(Sdk, (), (name, version, platform, archives, path, root, links, env, cmake))
+
+struct SdkVersion {
+  std::string name;
+  std::string version;
+  bool operator==(const SdkVersion&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(SdkVersion, (), (name, version))
+
+/// A track as it applies to one platform.
+struct Track {
+  std::string id;
+  std::string repository;
+  std::string branch = "main";
+  std::string patch_ref = "refs/pull/{patch_id}/head";
+  std::vector<std::string> submodules;  ///< Fetched although marked `update = none`.
+  std::string sdk_file = "build_files/config/pipeline_config.yaml";
+  std::vector<SdkVersion> sdks;  ///< In the track's order, each with its fallback version.
+  std::string source_dir = ".";
+  Variables env;
+  std::vector<std::string> cmake_args;
+  std::vector<std::string> targets;
+  std::vector<std::string> artifacts;
+  std::int64_t timeout_seconds = 43'200;
+};
+BOOST_DESCRIBE_STRUCT(Track, (),
+                      (id, repository, branch, patch_ref, submodules, sdk_file, sdks, source_dir,
+                       env, cmake_args, targets, artifacts, timeout_seconds))
+
+/// Everything that one machine needs to run a job.
+struct Plan {
+  JobRequest request;
+  /// What an earlier attempt resolved the request to. If set, exactly this is built.
+  std::optional<std::string> resolved_commit_id;
+  Track track;
+  std::vector<Sdk> sdks;  ///< Every version on offer, for this platform, of the track's SDKs.
+  std::optional<std::string> git_credential;  ///< For checkout alone. Never stored or logged.
+};
+BOOST_DESCRIBE_STRUCT(Plan, (), (request, resolved_commit_id, track, sdks, git_credential))
+
+}  // namespace kernelfarm::protocol

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <boost/describe/class.hpp>
+#include <boost/describe/enum.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kernelfarm::protocol {
+
+enum class Category {
+  unknown,
+  none,
+  source_error,
+  link_error,
+  code_object_mismatch,
+  unsupported_arch,
+  host_compiler_mismatch,
+  sdk_missing,
+  device_libs_missing,
+  compiler_crash,
+  out_of_memory,
+  disk_full,
+  resource_limit,
+  configure_error,
+  checkout_error,
+  filesystem_error,
+  timeout,
+};
+BOOST_DESCRIBE_ENUM(Category, unknown, none, source_error, link_error, code_object_mismatch,
+                    unsupported_arch, host_compiler_mismatch, sdk_missing, device_libs_missing,
+                    compiler_crash, out_of_memory, disk_full, resource_limit, configure_error,
+                    checkout_error, filesystem_error, timeout)
+
+/// Why one ninja edge failed, or why the job did where no edge failed.
+struct Failure {
+  Category category = Category::unknown;
+  std::optional<std::string> target;  ///< All of the edge's outputs, as ninja prints them.
+  std::optional<std::string> gpu_arch;
+  std::string message;  ///< The line that states the cause, with its continuation lines.
+  std::optional<std::string> file;
+  std::optional<std::int64_t> line;
+  std::optional<std::int64_t> log_line;  ///< Counted from 1.
+  std::optional<std::string> hint;
+};
+BOOST_DESCRIBE_STRUCT(Failure, (),
+                      (category, target, gpu_arch, message, file, line, log_line, hint))
+
+struct Summary {
+  Category category = Category::none;  ///< The first error's.
+  std::vector<Failure> errors;         ///< Root causes first.
+};
+BOOST_DESCRIBE_STRUCT(Summary, (), (category, errors))
+
+}  // namespace kernelfarm::protocol

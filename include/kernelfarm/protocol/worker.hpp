@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/protocol/job.hpp"
+#include "kernelfarm/protocol/plan.hpp"
+
+/// What workers and the coordinator say to each other. Readers ignore unknown fields and default
+/// missing ones, so only a change of meaning needs a new version.
+namespace kernelfarm::protocol {
+
+struct VersionRange {
+  int oldest = 1;
+  int newest = 1;
+};
+BOOST_DESCRIBE_STRUCT(VersionRange, (), (oldest, newest))
+
+constexpr VersionRange spoken_versions{.oldest = 1, .newest = 1};
+
+/// The newest version that both ends speak, or `incompatible` with the end to upgrade.
+Result<int> negotiate(VersionRange worker, VersionRange coordinator);
+
+/// What a worker says of itself.
+struct WorkerFacts {
+  std::string name;
+  std::string service_env_id = "LOCAL";
+  std::string platform;  ///< "linux-amd64".
+  std::string version;
+  int cores = 0;
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t disk_free_bytes = 0;
+  std::vector<SdkVersion> sdks;  ///< Those installed.
+};
+BOOST_DESCRIBE_STRUCT(WorkerFacts, (),
+                      (name, service_env_id, platform, version, cores, memory_bytes,
+                       disk_free_bytes, sdks))
+
+/// A worker as operators see it.
+struct Worker : WorkerFacts {
+  bool online = false;
+  std::optional<JobId> job_id;
+  std::optional<std::string> declining;  ///< Why it takes no work, in its own words.
+  Time last_seen_at;
+};
+BOOST_DESCRIBE_STRUCT(Worker, (WorkerFacts), (online, job_id, declining, last_seen_at))
+
+struct WorkerList {
+  std::vector<Worker> workers;
+};
+BOOST_DESCRIBE_STRUCT(WorkerList, (), (workers))
+
+/// Sent with the enrolment token. The worker makes its credential and stores it first, so an
+/// enrolment whose reply was lost is simply repeated.
+struct Enrolment {
+  VersionRange protocol = spoken_versions;
+  WorkerFacts facts;
+  std::string credential_sha256;
+};
+BOOST_DESCRIBE_STRUCT(Enrolment, (), (protocol, facts, credential_sha256))
+
+struct AttemptId {
+  JobId job_id = 0;
+  int number = 0;
+  auto operator<=>(const AttemptId&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(AttemptId, (), (job_id, number))
+
+/// A worker's present state. Sending it renews the leases of the attempts that it holds.
+struct PresentState {
+  VersionRange protocol = spoken_versions;
+  std::string session;  ///< Random, and new each time the worker starts.
+  WorkerFacts facts;
+  std::vector<AttemptId> holding;        ///< Running, or with results still to upload.
+  std::vector<AttemptId> stopping;       ///< Those of `holding` that it is already ending.
+  std::optional<std::string> declining;  ///< Set while it must be given no work.
+  bool leaving = false;                  ///< Its last call: it is offline from now on.
+};
+BOOST_DESCRIBE_STRUCT(PresentState, (),
+                      (protocol, session, facts, holding, stopping, declining, leaving))
+
+struct Assignment {
+  AttemptId attempt;
+  Plan plan;
+};
+BOOST_DESCRIBE_STRUCT(Assignment, (), (attempt, plan))
+
+/// How the worker's state should change. The reply comes as soon as there is a change, or empty
+/// within a third of the lease. It is derived afresh on each call, so losing one is harmless.
+struct WantedState {
+  int protocol = spoken_versions.newest;
+  std::int64_t lease_seconds = 0;
+  std::optional<Assignment> start;
+  std::vector<AttemptId> cancel;   ///< End these, and upload their results.
+  std::vector<AttemptId> abandon;  ///< These are no longer this worker's: end and forget them.
+};
+BOOST_DESCRIBE_STRUCT(WantedState, (), (protocol, lease_seconds, start, cancel, abandon))
+
+/// The reply to every log upload, also one at a wrong offset: where the next must start.
+struct LogReceipt {
+  std::uint64_t offset = 0;  ///< All bytes before it are durable.
+};
+BOOST_DESCRIBE_STRUCT(LogReceipt, (), (offset))
+
+/// How an attempt ended. Sent after the whole log and every artifact.
+struct Outcome {
+  /// A finished state, or `queued` to hand the job back without using up an attempt.
+  JobState state = JobState::errored;
+  std::optional<std::string> reason;  ///< Why, unless it succeeded or failed.
+  Report report;
+};
+BOOST_DESCRIBE_STRUCT(Outcome, (), (state, reason, report))
+
+}  // namespace kernelfarm::protocol

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "kernelfarm/platform/file.hpp"
+#include "kernelfarm/protocol/plan.hpp"
+
+namespace kernelfarm::sdk {
+
+/// For each of the track's SDKs, in its order, the version that the commit in `tree` names, or else
+/// the track's. Never a nearby version: one that is not on offer is `not_found`, and the message
+/// names the file that asked and the versions on offer. A malformed file is `invalid_input`.
+Result<std::vector<protocol::Sdk>> select(const protocol::Plan& plan, const fs::path& tree,
+                                          std::string_view platform);
+
+}  // namespace kernelfarm::sdk

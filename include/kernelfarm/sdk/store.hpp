@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <vector>
+
+#include "kernelfarm/base/bytes.hpp"
+#include "kernelfarm/platform/file.hpp"
+#include "kernelfarm/protocol/plan.hpp"
+
+namespace kernelfarm::sdk {
+
+/// Streams an archive that the coordinator serves, one with an empty `url`.
+using FetchFromFarm =
+    std::function<Result<>(const protocol::Archive&, const ByteSink&, const std::stop_token&)>;
+
+/// An SDK that is ready to use.
+struct Installed {
+  protocol::Sdk sdk;
+  fs::path root;
+};
+
+/// The SDKs on this machine. Several threads and processes may share one.
+class Store {
+ public:
+  static Result<Store> open(const fs::path& folder, FetchFromFarm fetch_from_farm = {});
+
+  /// Installs `sdk` unless it is registered already. A failure leaves nothing installed.
+  ///
+  /// `not_found` and `invalid_input` mean that the SDK as described cannot be had; `corrupt` is a
+  /// wrong checksum, and names both digests.
+  Result<Installed> provide(const protocol::Sdk& sdk, const LogWriter& log,
+                            const std::stop_token& stop) const;
+
+  /// The registered SDKs.
+  [[nodiscard]] std::vector<protocol::SdkVersion> installed() const;
+
+ private:
+  Store(fs::path folder, FetchFromFarm fetch_from_farm);
+  fs::path folder_;
+  FetchFromFarm fetch_from_farm_;
+};
+
+}  // namespace kernelfarm::sdk

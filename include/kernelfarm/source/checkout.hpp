@@ -1,0 +1,30 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+
+#include "kernelfarm/base/bytes.hpp"
+#include "kernelfarm/platform/file.hpp"
+#include "kernelfarm/protocol/plan.hpp"
+
+namespace kernelfarm::source {
+
+/// Where one track's source lives on this machine. Both persist between jobs.
+struct Clone {
+  fs::path git_folder;  ///< Outside the tree, so that no build can reach it.
+  fs::path tree;
+};
+
+struct Checkout {
+  std::string commit_id;   ///< In full.
+  bool on_branch = false;  ///< Whether the track's branch contains it.
+};
+
+/// Makes the tree exactly the plan's commit, with submodules and LFS files, whatever it held.
+///
+/// `not_found`, `invalid_input` and `unauthorized` are the job's own faults (no such commit, patch
+/// or repository; a refused credential). Every other error is the farm's.
+Result<Checkout> check_out(const protocol::Plan& plan, const Clone& clone, const LogWriter& log,
+                           const std::stop_token& stop);
+
+}  // namespace kernelfarm::source

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/platform/file.hpp"
+
+namespace kernelfarm::worker {
+
+struct Options {
+  std::vector<std::string> coordinator_urls;
+  fs::path token_file;  ///< The enrolment token. Read only when the worker must enrol.
+  fs::path data_folder;
+  std::string name;
+  std::string service_env_id = "LOCAL";
+  int cores = 1;
+};
+
+/// Takes jobs until a stop is requested. Fails only on what waiting cannot mend.
+Result<> run(const Options& options, const std::stop_token& stop);
+
+}  // namespace kernelfarm::worker

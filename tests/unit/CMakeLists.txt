@@ -1,0 +1,26 @@
+# One test program for each module, from the folder of the module's name.
+
+find_package(GTest CONFIG REQUIRED)
+
+kernelfarm_sources(support_sources "${CMAKE_CURRENT_SOURCE_DIR}/support")
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC kf::base GTest::gmock GTest::gmock_main kernelfarm_warnings)
+# Optimising tests costs more time than it saves.
+target_compile_options(test_support PUBLIC $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+
+get_property(modules GLOBAL PROPERTY KERNELFARM_MODULES)
+foreach(module IN LISTS modules)
+  kernelfarm_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}/${module}")
+  if(NOT sources)
+    continue()
+  endif()
+  get_target_property(private_headers kf_${module} KERNELFARM_FOLDER)
+  add_executable(${module}_test ${sources})
+  target_include_directories(${module}_test PRIVATE "${private_headers}")
+  target_link_libraries(${module}_test PRIVATE kf::${module} test_support)
+  set_target_properties(${module}_test PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+  # Tests find their data files relative to the repository's root.
+  add_test(NAME ${module} COMMAND ${module}_test WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+endforeach()
