@@ -47,8 +47,7 @@ add_executable(kernelfarm daemon/main.cpp)
 target_link_libraries(kernelfarm PRIVATE kf::cli kernelfarm_warnings)
 endif()
 
-set_property(SOURCE daemon/common/base/version.cpp
-  PROPERTY COMPILE_DEFINITIONS KERNELFARM_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(kf_base PRIVATE KERNELFARM_VERSION="${PROJECT_VERSION}")
 
 if(KERNELFARM_TESTS)
   enable_testing()

@@ -29,6 +29,15 @@ const std::vector<std::pair<Enum, std::string>>& enum_names() {
 }
 
 template <class Enum>
+std::vector<std::string> names_of() {
+  std::vector<std::string> names;
+  for (const auto& entry : enum_names<Enum>()) {
+    names.push_back(entry.second);
+  }
+  return names;
+}
+
+template <class Enum>
 std::string_view name_of(Enum value) {
   for (const auto& [candidate, name] : enum_names<Enum>()) {
     if (candidate == value) return name;

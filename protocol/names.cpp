@@ -1,0 +1,87 @@
+#include "kernelfarm/protocol/names.hpp"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/protocol/job.hpp"
+
+namespace kernelfarm::protocol {
+namespace {
+
+bool is_letter_or_digit(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+}
+
+Result<> check_choice(std::string_view what, std::string_view word,
+                      const std::vector<std::string>& choices) {
+  if (std::find(choices.begin(), choices.end(), word) != choices.end()) return {};
+  return fail(ErrorCode::invalid_input, "unknown {} `{:.100}`", what, word)
+      .with_hint(suggest(word, choices));
+}
+
+}  // namespace
+
+Result<> check_name(std::string_view what, std::string_view name) {
+  const auto allowed = [](char c) { return is_letter_or_digit(c) || contains("._+-", {&c, 1}); };
+  if (!name.empty() && name.size() <= 100 && is_letter_or_digit(name.front()) &&
+      std::all_of(name.begin(), name.end(), allowed)) {
+    return {};
+  }
+  const Error error =
+      name.empty() ? fail(ErrorCode::invalid_input, "the {} is missing", what)
+                   : fail(ErrorCode::invalid_input, "`{:.100}` is not a valid {}", name, what);
+  return error.with_hint(
+      "Use up to 100 ASCII letters, digits and `._+-`, starting with a letter or digit.");
+}
+
+Result<> check_platform(std::string_view platform) {
+  return check_choice("platform", platform,
+                      {"linux-amd64", "linux-arm64", "windows-amd64", "windows-arm64"});
+}
+
+std::string_view system_of(std::string_view platform) {
+  return platform.substr(0, platform.find('-'));
+}
+
+std::string_view architecture_of(std::string_view platform) {
+  return platform.substr(platform.find('-') + 1);
+}
+
+Result<> check_relative_path(std::string_view what, std::string_view path) {
+  const auto is_control = [](unsigned char c) { return c < ' ' || c == 0x7F; };
+  const std::vector<std::string> parts = split(path, '/');
+  const bool has_drive = path.size() >= 2 && path[1] == ':';
+  if (!path.empty() && path.size() <= 4096 && !path.starts_with('/') && !has_drive &&
+      !contains(path, "\\") && std::none_of(path.begin(), path.end(), is_control) &&
+      std::find(parts.begin(), parts.end(), "..") == parts.end()) {
+    return {};
+  }
+  return fail(ErrorCode::invalid_input, "`{:.200}` is not a valid {}", path, what)
+      .with_hint("Use a relative path, with `/` between folders and without `..`.");
+}
+
+Result<JobRequest> validated(JobRequest request) {
+  KF_TRY(check_name("track id", request.track_id));
+  KF_TRY(check_name("service environment", request.service_env_id));
+  if (request.platform) KF_TRY(check_choice("platform", *request.platform, {"linux", "windows"}));
+  if (request.architecture) {
+    KF_TRY(check_choice("architecture", *request.architecture, {"amd64", "arm64"}));
+  }
+  if (request.patch_id && *request.patch_id < 1) {
+    return fail(ErrorCode::invalid_input, "{} is not a valid patch id", *request.patch_id)
+        .with_hint("Give the pull request's number, or leave it out to build the branch.");
+  }
+  if (request.commit_id) {
+    const std::string commit = to_lower(trim(*request.commit_id));
+    if (!is_hex(commit) || commit.size() < 4 || commit.size() > 40) {
+      return fail(ErrorCode::invalid_input, "`{:.100}` is not a valid commit id", commit)
+          .with_hint("Give 4 to 40 hex digits, or leave it out to build the newest commit.");
+    }
+    request.commit_id = commit;
+  }
+  return request;
+}
+
+}  // namespace kernelfarm::protocol
