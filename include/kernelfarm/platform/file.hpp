@@ -43,9 +43,11 @@ class File {
   Result<bool> try_lock();
 
  private:
+  static constexpr std::intptr_t no_handle = -1;
   File(std::intptr_t handle, fs::path path);
   std::intptr_t handle_;
   fs::path path_;
+  bool locked_ = false;
 };
 
 /// A file that appears whole and durable on `commit`, or not at all.

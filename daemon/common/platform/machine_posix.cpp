@@ -1,0 +1,44 @@
+#include <sched.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "kernelfarm/platform/machine.hpp"
+
+namespace kernelfarm::platform {
+namespace {
+
+utsname identity() {
+  utsname names{};
+  ::uname(&names);
+  return names;
+}
+
+}  // namespace
+
+std::string this_platform() {
+  const std::string processor = identity().machine;
+  if (processor == "x86_64") return "linux-amd64";
+  if (processor == "aarch64") return "linux-arm64";
+  return "linux-" + processor;
+}
+
+std::string host_name() {
+  return identity().nodename;
+}
+
+int usable_cores() {
+  cpu_set_t allowed{};
+  if (::sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  // The machine has more cores than a `cpu_set_t` holds.
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+std::uint64_t memory_bytes() {
+  return static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES)) *
+         static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
+}
+
+}  // namespace kernelfarm::platform

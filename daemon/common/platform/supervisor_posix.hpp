@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "kernelfarm/platform/process.hpp"
+
+namespace kernelfarm::platform {
+
+/// All that a supervisor needs, prepared before the fork because it may not allocate after it.
+struct Launch {
+  const char* program = nullptr;
+  char* const* arguments = nullptr;
+  char* const* environment = nullptr;
+  const char* directory = nullptr;  ///< Empty to stay.
+  std::optional<Duration> timeout;
+  bool low_priority = false;
+  int output = -1;
+  int error = -1;
+  /// A byte here asks the command to stop. End of file means that the caller is gone.
+  int lifeline = -1;
+  /// Takes the `Verdict`. Of two, the first counts.
+  int verdict = -1;
+};
+
+struct Verdict {
+  Exit exit;
+  int start_error = 0;  ///< An `errno`, if the program never started.
+};
+
+/// The life of a freshly forked process that has every signal blocked: it starts the command,
+/// adopts its orphans, ends them all, and reports. It makes only async-signal-safe calls.
+[[noreturn]] void supervise(const Launch& launch);
+
+}  // namespace kernelfarm::platform

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/platform/process.hpp"
+
+/// What each operating system supplies to this module's portable half.
+namespace kernelfarm::platform::system {
+
+/// Creates one folder, whose parent exists. One that is already there is left as it is.
+Result<> create_folder(const fs::path& folder, Access access);
+
+/// The names of the variables that `minimal_environment` keeps.
+std::vector<std::string> essential_variables();
+
+/// The program that `path` names, if there is one that this account may run.
+std::optional<fs::path> as_program(const fs::path& path);
+
+/// `platform::run`, once the program has been found.
+Result<Exit> run_program(const fs::path& program, const Command& command,
+                         const std::function<void(Stream, std::string_view)>& on_output,
+                         const std::stop_token& stop);
+
+/// Gives the number of bytes read, which is 0 only at the end.
+Result<std::size_t> read_standard_input(std::span<char> buffer);
+
+}  // namespace kernelfarm::platform::system
