@@ -1,0 +1,89 @@
+# shellcheck shell=bash
+# One recipe for each real SDK. download_NAME fills the current folder with its archives, and
+# describe_NAME prints the rest of its entry in the farm's configuration.
+
+download_hip-5.2() {
+  from_apt bookworm hipcc libamdhip64-dev rocm-device-libs clang-15 clang-tools-15 \
+    libclang-common-15-dev libclang-cpp15 libllvm15 lld-15 llvm-15 llvm-15-linker-tools \
+    libz3-4 libedit2 libbsd0
+}
+
+describe_hip-5.2() {
+  cat <<'YAML'
+- name: hip
+  version: "5.2.21153"
+  platform: linux-amd64
+  root: usr
+  env:
+    HIP_PLATFORM: amd
+    ROCM_PATH: "{root}"
+    LD_LIBRARY_PATH: "{root}/lib/x86_64-linux-gnu"
+YAML
+}
+
+# Debian 13's clang needs a newer C library than Debian 12 has; conda-forge's runs on both.
+download_hip-5.7() {
+  from_conda_forge {clang-17,libclang-cpp17,libllvm17,lld,llvm-tools,clang-tools}=17.0.6 \
+    libxml2=2.13 icu=75 libiconv liblzma libzlib zstd libstdcxx libgcc
+  from_apt trixie hipcc libamdhip64-dev rocm-device-libs-17
+}
+
+# The two kinds of package unpack side by side, so the links bring conda's programs below usr/.
+describe_hip-5.7() {
+  cat <<'YAML'
+- name: hip
+  version: "5.7.31921"
+  platform: linux-amd64
+  root: usr
+  links:
+    bin/clang++: clang-17
+    lib/clang/17/amdgcn: ../../../usr/lib/llvm-17/lib/clang/17/amdgcn
+    usr/amdgcn: lib/llvm-17/lib/clang/17/amdgcn
+    usr/bin/clang: ../../bin/clang-17
+    usr/bin/clang-17: ../../bin/clang-17
+    usr/bin/clang++: ../../bin/clang++
+    usr/bin/clang++-17: ../../bin/clang++
+    usr/bin/clang-offload-bundler: ../../bin/clang-offload-bundler
+    usr/bin/lld: ../../bin/lld
+    usr/bin/llvm-dis: ../../bin/llvm-dis
+YAML
+}
+
+download_hip-5.7-apt() {
+  from_apt "$(os_release VERSION_CODENAME)" hipcc libamdhip64-dev rocm-device-libs-17 clang-17 \
+    clang-tools-17 libclang-common-17-dev libclang-cpp17t64 libllvm17t64 lld-17 llvm-17 \
+    llvm-17-linker-tools libz3-4 libedit2 libbsd0
+  compgen -G 'hipcc_5.7.*' >/dev/null || die "this system's apt offers another HIP than 5.7"
+}
+
+describe_hip-5.7-apt() {
+  cat <<'YAML'
+- name: hip
+  version: "5.7.31921"
+  platform: linux-amd64
+  root: usr
+  links:
+    usr/amdgcn: lib/llvm-17/lib/clang/17/amdgcn
+  env:
+    HIP_PLATFORM: amd
+    ROCM_PATH: "{root}"
+    LD_LIBRARY_PATH: "{root}/lib/x86_64-linux-gnu"
+YAML
+}
+
+download_cuda-12.8() {
+  from_conda_forge \
+    {cuda-nvcc-tools,cuda-nvvm-tools,cuda-nvvm-dev_linux-64,cuda-crt-dev_linux-64}=12.8.93 \
+    {cuda-cudart-dev_linux-64,cuda-cudart_linux-64,cuda-cccl_linux-64}=12.8.90
+}
+
+describe_cuda-12.8() {
+  cat <<'YAML'
+- name: cuda12
+  version: "12.8.93"
+  platform: linux-amd64
+  links:
+    include: targets/x86_64-linux/include
+    lib64: targets/x86_64-linux/lib
+YAML
+}
