@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Installs what is missing and builds one CMake preset into build/PRESET.
+#
+#   deploy/build.sh [PRESET [TARGET…]]     default: the release preset's program
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source deploy/lib/packages.sh
+
+preset=${1:-release}
+targets=("${@:2}")
+[ "${#targets[@]}" -gt 0 ] || targets=(kernelfarm)
+
+apt_install g++ cmake ninja-build ccache git git-lfs ca-certificates \
+  'libboost1.81-dev|libboost-dev' libarchive-dev libcli11-dev libcurl4-openssl-dev libfmt-dev \
+  libgmock-dev libgtest-dev libpcre2-dev libspdlog-dev libsqlite3-dev libssl-dev libyaml-cpp-dev \
+  nlohmann-json3-dev
+[ "$preset" != dev ] || apt_install clang-19 lld-19
+
+options=()
+if command -v ccache >/dev/null; then options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
+# A newer compiler's new warning must not stop a user's build, but it stops ours.
+[ "${CI:-}" != true ] || options+=(-DKERNELFARM_WERROR=ON)
+
+cmake --preset "$preset" --log-level=WARNING "${options[@]}" >/dev/null
+cmake --build "build/$preset" --parallel "$(nproc)" --target "${targets[@]}"

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Runs every linter and type checker.
+#
+#   tests/lint.sh [--fix]     --fix only formats the sources in place
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source deploy/lib/packages.sh
+
+sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+apt_install clang-format-19 clang-tidy-19 mypy python3 shellcheck
+ruff=$(conda_install ruff ruff)/bin/ruff || { ruff=true; lacking micromamba ruff; }
+
+if [ "${1:-}" = --fix ]; then
+  sources '*.cpp' '*.hpp' | xargs -0 clang-format-19 -i
+  "$ruff" format --quiet
+  exit
+fi
+
+echo "== clang-format"
+sources '*.cpp' '*.hpp' | xargs -0 clang-format-19 --dry-run --Werror
+echo "== shellcheck"
+sources '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+echo "== ruff"
+"$ruff" check --quiet
+"$ruff" format --quiet --diff
+echo "== mypy"
+sources '*.py' ':!tests/e2e' ':!tests/packages' ':!*conftest.py' |
+  xargs -0 mypy --strict --cache-dir build/mypy
+echo "== layers"
+python3 tests/lint/layers.py
+echo "== clang-tidy"
+deploy/build.sh release all >/dev/null
+python3 tests/lint/tidy.py build/release

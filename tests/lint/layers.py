@@ -1,0 +1,60 @@
+"""Checks that each module includes only what the architecture lets it."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+GROUND_FLOOR = {"base", "platform", "protocol", "net", "config", "client"}
+PIPELINE = {"pipeline", "source", "sdk", "diagnose"}
+COORDINATOR = {"coordinator", "store", "blob", "scheduler", "api"}
+
+MAY_INCLUDE = (
+    dict.fromkeys(GROUND_FLOOR, GROUND_FLOOR)
+    | dict.fromkeys(PIPELINE, GROUND_FLOOR - {"client"} | PIPELINE)
+    | dict.fromkeys(COORDINATOR, GROUND_FLOOR | COORDINATOR)
+    | {"worker": GROUND_FLOOR | PIPELINE | {"worker"}}
+    | {"cli": GROUND_FLOOR | PIPELINE | COORDINATOR | {"worker", "cli"}}
+)
+
+# Headers that belong to one module alone.
+OWNERS = {
+    "platform": r"windows\.h|unistd\.h|fcntl\.h|poll\.h|sys/.*",
+    "net": r"boost/(asio|beast).*|curl/.*",
+    "store": r"sqlite3\.h",
+}
+HEAVY = r"boost/(asio|beast).*|nlohmann/json\.hpp|CLI/.*|yaml-cpp/.*|spdlog/.*"
+MAY_BE_HEAVY = {"json_codec.hpp"}
+
+
+def module_of(file: Path) -> str:
+    """The innermost folder that names a module; `main.cpp` belongs to the command line."""
+    return next((part for part in reversed(file.parts) if part in MAY_INCLUDE), "cli")
+
+
+def faults_in(file: Path) -> Iterator[str]:
+    module = module_of(file)
+    is_public = file.parts[0] == "include" and file.name not in MAY_BE_HEAVY
+    for header in re.findall(r'^#include [<"](.*)[>"]', file.read_text("utf-8"), re.MULTILINE):
+        ours = re.match(r"kernelfarm/(\w+)/", header)
+        if ours and ours[1] not in MAY_INCLUDE[module]:
+            yield f"{module} may not include {header}"
+        if header.startswith("../"):
+            yield f"{header} is private to another module"
+        if is_public and re.fullmatch(HEAVY, header):
+            yield f"{header} is too heavy for a public header"
+        for owner, pattern in OWNERS.items():
+            if module != owner and re.fullmatch(pattern, header):
+                yield f"{header} belongs in {owner}"
+
+
+def main() -> int:
+    roots = map(Path, ("include", "protocol", "daemon"))
+    files = sorted(file for root in roots for file in root.rglob("*.[ch]pp"))
+    faults = [f"{file}: {fault}" for file in files for fault in faults_in(file)]
+    print("\n".join(faults) or f"{len(files)} files keep to their layers")
+    return 1 if faults or not files else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

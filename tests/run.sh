@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs the unit and end-to-end tests.
+#
+#   tests/run.sh [--all]     --all adds the suites that need more than this machine's own tools
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source deploy/lib/packages.sh
+
+case "${1:-}" in
+  "") suites=(tests/e2e) ;;
+  --all) suites=(tests/e2e tests/packages) ;;
+  *) echo "Unknown option $1. Usage: tests/run.sh [--all]" >&2; exit 2 ;;
+esac
+
+deploy/build.sh release all
+apt_install python3 python3-jsonschema python3-pytest python3-pytest-xdist python3-yaml perl
+
+ctest --test-dir build/release --output-on-failure --parallel "$(nproc)" --no-tests=error
+# The system's Python, because that is the one that sees apt's packages.
+/usr/bin/python3 -m pytest --numprocesses 2 "${suites[@]}"
