@@ -1,0 +1,48 @@
+#include "kernelfarm/protocol/names.hpp"
+
+#include "kernelfarm/protocol/worker.hpp"
+
+#include "support/support.hpp"
+
+namespace kernelfarm::protocol {
+namespace {
+
+using test::FailsWith;
+
+TEST(Names, ANameCannotBeAnOptionOrAPath) {
+  EXPECT_TRUE(check_name("version", "2.0.3a134c7"));
+  for (const char* name : {"", "-x", "..", "a/b", "a b", "é"}) {
+    EXPECT_THAT(check_name("track id", name), FailsWith(ErrorCode::invalid_input, "track id"));
+  }
+}
+
+TEST(Names, ARelativePathStaysBelowItsFolder) {
+  EXPECT_TRUE(check_relative_path("artifact", "lib/noyau été..cubin"));
+  for (const char* path : {"", "/etc", "a/../../b", "C:x", "a\\b", "a\nb"}) {
+    EXPECT_FALSE(check_relative_path("artifact", path)) << path;
+  }
+}
+
+TEST(Requests, AnUpperCaseCommitIsTheSameCommit) {
+  EXPECT_EQ(test::must(validated({.track_id = "vexp", .commit_id = "6672DCC"})).commit_id,
+            "6672dcc");
+}
+
+TEST(Requests, EachBadFlagIsNamed) {
+  EXPECT_THAT(validated({.track_id = "vexp", .commit_id = "HEAD"}),
+              FailsWith(ErrorCode::invalid_input, "commit id"));
+  EXPECT_THAT(validated({.track_id = "vexp", .patch_id = 0}),
+              FailsWith(ErrorCode::invalid_input, "patch id"));
+  EXPECT_THAT(validated({.track_id = "vexp", .platform = "linus"}),
+              FailsWith(ErrorCode::invalid_input, "Did you mean `linux`?"));
+}
+
+TEST(Versions, BothEndsSpeakTheNewestThatTheyShare) {
+  EXPECT_EQ(test::must(negotiate({1, 3}, {2, 5})), 3);
+  EXPECT_THAT(negotiate({1, 1}, {2, 5}), FailsWith(ErrorCode::incompatible, "Upgrade the worker"));
+  EXPECT_THAT(negotiate({6, 6}, {2, 5}),
+              FailsWith(ErrorCode::incompatible, "Upgrade the coordinator"));
+}
+
+}  // namespace
+}  // namespace kernelfarm::protocol
