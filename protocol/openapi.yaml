@@ -1,0 +1,365 @@
+openapi: 3.1.0
+info:
+  title: kernelfarm
+  version: "1"
+  license: {name: Apache 2.0, identifier: Apache-2.0}
+  description: |
+    The coordinator's HTTP API. Every refusal is an `ErrorReply`. Later releases add routes, fields
+    and error codes, and never remove or rename one, so ignore what you do not know.
+security: [{token: []}]
+
+paths:
+  /healthz:
+    get:
+      summary: Whether the coordinator serves
+      security: []
+      responses:
+        "200": {description: It does.}
+
+  /api/v1/jobs:
+    post:
+      summary: Submit a job
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: Submissions with the same key make one job.
+          schema: {type: string}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/JobRequest"}}}
+      responses:
+        "201": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Refusal"}
+    get:
+      summary: List jobs, newest first
+      parameters:
+        - {name: track_id, in: query, schema: {type: string}}
+        - {name: patch_id, in: query, schema: {type: integer}}
+        - {name: commit_id, in: query, schema: {type: string}, description: Full or abbreviated.}
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/JobState"}}
+        - {name: worker, in: query, schema: {type: string}}
+        - {name: category, in: query, schema: {$ref: "#/components/schemas/Category"}}
+        - {name: service_env_id, in: query, schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1}}
+        - {name: cursor, in: query, schema: {type: string}, description: The last page's `next`.}
+      responses:
+        "200":
+          description: One page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/JobPage"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/jobs/{id}:
+    parameters: [$ref: "#/components/parameters/JobId"]
+    get:
+      summary: Show a job
+      parameters:
+        - name: wait
+          in: query
+          description: Seconds to wait, at most 60, for the job to finish.
+          schema: {type: integer, minimum: 0}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/jobs/{id}/log:
+    parameters: [$ref: "#/components/parameters/JobId"]
+    get:
+      summary: Read a log, from an offset to its present end
+      parameters:
+        - {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
+        - {name: attempt, in: query, schema: {type: integer}, description: By default the current.}
+        - name: wait
+          in: query
+          description: Seconds to wait, at most 60, for more bytes or a change of state or attempt.
+          schema: {type: integer, minimum: 0}
+      responses:
+        "200":
+          description: The bytes as the tools wrote them, between the farm's `==>` step lines.
+          headers:
+            X-Attempt: {schema: {type: integer}}
+            X-Job-State: {schema: {$ref: "#/components/schemas/JobState"}}
+            X-Log-Size: {schema: {type: integer}}
+          content: {text/plain: {}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/jobs/{id}/cancel:
+    parameters: [$ref: "#/components/parameters/JobId"]
+    post:
+      summary: Cancel a job
+      description: >-
+        A queued job is cancelled at once. A running one has `cancel_requested` until its worker
+        has ended it. A finished one is unchanged.
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/jobs/{id}/retry:
+    parameters: [$ref: "#/components/parameters/JobId"]
+    post:
+      summary: Build a finished job's commit again, as a new job
+      responses:
+        "201": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/jobs/{id}/artifacts/{path}:
+    parameters:
+      - $ref: "#/components/parameters/JobId"
+      - {name: path, in: path, required: true, schema: {type: string}, description: May hold `/`.}
+    get:
+      summary: Download an artifact
+      responses:
+        "200": {$ref: "#/components/responses/Bytes"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/workers:
+    get:
+      summary: List the workers
+      responses:
+        "200":
+          description: All that have enrolled.
+          content: {application/json: {schema: {$ref: "#/components/schemas/WorkerList"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  # The worker protocol. Its messages are the structs in include/kernelfarm/protocol/worker.hpp.
+
+  /api/v1/worker/enrol:
+    post:
+      tags: [worker]
+      summary: Register a worker's own credential, with the enrolment token
+      requestBody: {description: An `Enrolment`., content: {application/json: {}}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/worker/sync:
+    post:
+      tags: [worker]
+      summary: Renew leases, and wait for what the coordinator wants
+      requestBody: {description: A `PresentState`., content: {application/json: {}}}
+      responses:
+        "200": {description: A `WantedState`., content: {application/json: {}}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/worker/archives/{sha256}:
+    parameters: [$ref: "#/components/parameters/Sha256"]
+    get:
+      tags: [worker]
+      summary: Download an SDK archive that the configuration gives as a path
+      responses:
+        "200": {$ref: "#/components/responses/Bytes"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/worker/jobs/{id}/attempts/{number}/log:
+    parameters: &attempt
+      - $ref: "#/components/parameters/JobId"
+      - {name: number, in: path, required: true, schema: {type: integer}}
+    post:
+      tags: [worker]
+      summary: Append up to 8 MiB to the attempt's log
+      parameters:
+        - {name: offset, in: query, required: true, schema: {type: integer, minimum: 0}}
+      requestBody: {content: {application/octet-stream: {}}}
+      responses:
+        "200": {description: A `LogReceipt` with the next offset., content: {application/json: {}}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/worker/jobs/{id}/attempts/{number}/report:
+    parameters: *attempt
+    put:
+      tags: [worker]
+      summary: Replace the attempt's report
+      requestBody: {description: A `Report`., content: {application/json: {}}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/worker/jobs/{id}/attempts/{number}/artifacts/{sha256}:
+    parameters:
+      - $ref: "#/components/parameters/JobId"
+      - {name: number, in: path, required: true, schema: {type: integer}}
+      - $ref: "#/components/parameters/Sha256"
+    put:
+      tags: [worker]
+      summary: Upload an artifact
+      requestBody: {content: {application/octet-stream: {}}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/worker/jobs/{id}/attempts/{number}/finish:
+    parameters: *attempt
+    post:
+      tags: [worker]
+      summary: End the attempt
+      requestBody: {description: An `Outcome`., content: {application/json: {}}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+
+  parameters:
+    JobId: {name: id, in: path, required: true, schema: {type: integer}}
+    Sha256: {name: sha256, in: path, required: true, schema: {$ref: "#/components/schemas/Sha256"}}
+
+  responses:
+    Job:
+      description: The job.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Job"}}}
+    Bytes:
+      description: The file.
+      content: {application/octet-stream: {}}
+    Done:
+      description: Stored durably.
+      content: {application/json: {schema: {type: object, properties: {}}}}
+    Refusal:
+      description: Why not.
+      content: {application/json: {schema: {$ref: "#/components/schemas/ErrorReply"}}}
+
+  # Replies always hold every property, with null where there is no value.
+  schemas:
+    Sha256: {type: string, pattern: "^[0-9a-f]{64}$"}
+    JobState: {enum: [queued, running, succeeded, failed, errored, cancelled]}
+    Category:
+      enum: [unknown, none, source-error, link-error, code-object-mismatch, unsupported-arch,
+             host-compiler-mismatch, sdk-missing, device-libs-missing, compiler-crash,
+             out-of-memory, disk-full, resource-limit, configure-error, checkout-error,
+             filesystem-error, timeout]
+
+    ErrorReply:
+      type: object
+      properties:
+        error:
+          type: object
+          properties:
+            code:
+              enum: [internal, invalid-input, not-found, conflict, unauthorized, forbidden,
+                     too-large, too-many-requests, incompatible, stale-attempt, unreachable,
+                     corrupt, disk-full, io, timed-out, cancelled]
+            message: {type: string, description: What went wrong.}
+            hint: {type: string, description: What to do about it. May be empty.}
+
+    JobRequest:
+      type: object
+      required: [track_id]
+      additionalProperties: false
+      properties:
+        track_id: {type: string}
+        patch_id: {type: [integer, "null"], minimum: 1}
+        commit_id: {type: [string, "null"], pattern: "^[0-9a-fA-F]{4,40}$"}
+        service_env_id: {type: string, default: LOCAL}
+        platform: {enum: [linux, windows, null]}
+        architecture: {enum: [amd64, arm64, null]}
+        needs_gpu_binaries: {type: boolean, default: false}
+        priority: {type: integer, default: 0, description: Higher runs first.}
+
+    Job:
+      type: object
+      properties:
+        id: {type: integer}
+        state: {$ref: "#/components/schemas/JobState"}
+        attempt: {type: integer, description: The current attempt's number; 0 before the first.}
+        worker: {type: [string, "null"]}
+        waiting_for: {type: [string, "null"], description: "A sentence, while the job is queued."}
+        cancel_requested: {type: boolean}
+        retry_of: {type: [integer, "null"]}
+        created_at: {type: string, format: date-time}
+        started_at: {type: [string, "null"], format: date-time}
+        finished_at: {type: [string, "null"], format: date-time}
+        attempts: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
+        track_id: {type: string}
+        patch_id: {type: [integer, "null"]}
+        commit_id: {type: [string, "null"], pattern: "^[0-9a-f]{40}$", description: Once resolved.}
+        requested_commit_id: {type: [string, "null"]}
+        service_env_id: {type: string}
+        platform: {enum: [linux, windows, null]}
+        architecture: {enum: [amd64, arm64, null]}
+        needs_gpu_binaries: {type: boolean}
+        priority: {type: integer}
+        sdks: {type: object, additionalProperties: {type: string}}
+        steps:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {enum: [checkout, provision, configure, build, collect]}
+              state: {enum: [pending, running, succeeded, failed, cancelled, skipped]}
+              seconds: {type: number}
+        progress:
+          type: [object, "null"]
+          properties: {done: {type: integer}, total: {type: integer}}
+        summary: {$ref: "#/components/schemas/Summary"}
+        warnings: {type: array, items: {type: string}}
+        artifacts:
+          type: array
+          items:
+            type: object
+            properties:
+              path: {type: string, description: Relative to the build folder.}
+              size: {type: integer}
+              sha256: {$ref: "#/components/schemas/Sha256"}
+
+    Attempt:
+      type: object
+      properties:
+        number: {type: integer}
+        worker: {type: string}
+        state:
+          $ref: "#/components/schemas/JobState"
+          description: "`queued` is an attempt that its worker handed back."
+        reason: {type: [string, "null"]}
+        started_at: {type: string, format: date-time}
+        finished_at: {type: [string, "null"], format: date-time}
+        log_size: {type: integer}
+
+    Summary:
+      type: object
+      properties:
+        category: {$ref: "#/components/schemas/Category"}
+        errors:
+          type: array
+          description: Root causes first; one for each failed ninja edge.
+          items:
+            type: object
+            properties:
+              category: {$ref: "#/components/schemas/Category"}
+              target: {type: [string, "null"]}
+              gpu_arch: {type: [string, "null"]}
+              message: {type: string}
+              file: {type: [string, "null"]}
+              line: {type: [integer, "null"]}
+              log_line: {type: [integer, "null"]}
+              hint: {type: [string, "null"]}
+
+    JobPage:
+      type: object
+      properties:
+        jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
+        next: {type: [string, "null"]}
+
+    WorkerList:
+      type: object
+      properties:
+        workers: {type: array, items: {$ref: "#/components/schemas/Worker"}}
+
+    Worker:
+      type: object
+      properties:
+        name: {type: string}
+        service_env_id: {type: string}
+        platform: {type: string, examples: [linux-amd64]}
+        version: {type: string}
+        cores: {type: integer}
+        memory_bytes: {type: integer}
+        disk_free_bytes: {type: integer}
+        sdks:
+          type: array
+          items:
+            type: object
+            properties: {name: {type: string}, version: {type: string}}
+        online: {type: boolean}
+        job_id: {type: [integer, "null"]}
+        declining: {type: [string, "null"], description: Why it takes no work.}
+        last_seen_at: {type: string, format: date-time}
