@@ -1,0 +1,13 @@
+# What `cmake --install` and `cpack` deliver.
+
+include(GNUInstallDirs)
+
+install(TARGETS kernelfarm)
+install(FILES README.md LICENSE protocol/openapi.yaml TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")
+set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
+set(CPACK_STRIP_FILES ON)
+include(CPack)
