@@ -1,14 +1,11 @@
 #pragma once
 
-#include <chrono>
 #include <memory>
 #include <stop_token>
 #include <string>
-#include <variant>
 #include <vector>
 
-#include "kernelfarm/base/time.hpp"
-#include "kernelfarm/net/http.hpp"
+#include "kernelfarm/net/http_client.hpp"
 
 namespace kernelfarm::client {
 
@@ -18,20 +15,11 @@ struct Farm {
   std::string token;
 };
 
-struct Call {
-  std::string method = "GET";
-  std::string path;  ///< "/api/v1/jobs", already encoded.
-  net::Query query;
-  net::Headers headers;
-  std::variant<std::string, net::StreamedBody> body;
-  ByteSink sink;  ///< If set, takes a successful reply's body in place of `Answer::body`.
-  Duration patience = std::chrono::seconds(30);  ///< The longest silence on the wire.
-};
+/// Fails as `invalid_input` if no call to `farm` could ever be made.
+Result<> check_farm(const Farm& farm);
 
-struct Answer {
-  net::Headers headers;
-  std::string body;
-};
+using net::Answer;
+using net::Call;
 
 /// A kept-alive connection to the farm, for one thread at a time.
 class Connection {
@@ -41,7 +29,8 @@ class Connection {
   ~Connection();
 
   /// A refusal comes back as the coordinator's own error. A fault of the network or of a proxy is
-  /// `unreachable`, and the next URL is tried. A stop ends the call at once as `cancelled`.
+  /// `unreachable`, and the next URL is tried: at once if the call is safe to repeat, else by the
+  /// next call. A stop ends the call at once as `cancelled`.
   Result<Answer> send(Call call, const std::stop_token& stop = {});
 
  private:

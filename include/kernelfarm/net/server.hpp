@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -16,9 +18,10 @@
 /// I/O thread, and a request that waits for its body or for a change holds no thread.
 namespace kernelfarm::net {
 
-/// A request's head. Its body is read only if the handler replies with `Receive`.
+/// A request's head. Its body is read only if the handler replies with `Receive`. It lives until
+/// the response is sent.
 struct Request {
-  std::string method;
+  std::string method;             ///< HEAD arrives as GET, and the server leaves the body out.
   std::vector<std::string> path;  ///< The segments, decoded.
   Query query;
   Headers headers;
@@ -58,6 +61,10 @@ struct ServerOptions {
   std::string listen = "127.0.0.1:0";  ///< HOST:PORT; port 0 picks a free one.
   std::function<Reply(const Request&)> handle;
   std::function<Response(const Error&)> render_error;
+  std::size_t threads = 32;  ///< How many handlers may block at once.
+  /// The longest time for a request's whole head, and the longest silence within a body.
+  Duration patience = std::chrono::seconds(60);
+  Duration idle_limit = std::chrono::minutes(2);  ///< The longest pause between two requests.
 };
 
 /// Serves from `start` until it is destroyed.

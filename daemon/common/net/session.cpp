@@ -1,0 +1,303 @@
+#include "session.hpp"
+
+#include <boost/asio/post.hpp>
+#include <boost/asio/this_coro.hpp>
+#include <boost/asio/use_awaitable.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <exception>
+#include <mutex>
+
+#include "kernelfarm/base/log.hpp"
+#include "kernelfarm/base/text.hpp"
+
+#include "wire.hpp"
+
+namespace kernelfarm::net {
+namespace {
+
+/// Wakes a parked request from any thread. A watch may outlive the request and even the server, so
+/// a ring after `disarm` touches neither.
+class Alarm : public std::enable_shared_from_this<Alarm> {
+ public:
+  Alarm(Stream& stream, asio::any_io_executor io) : stream_(stream), io_(std::move(io)) {}
+
+  void ring() {
+    const std::scoped_lock lock(mutex_);
+    if (!io_) return;
+    asio::post(io_, [self = shared_from_this()] {
+      self->has_rung_ = true;
+      if (self->io_) self->stream_.interrupt();
+    });
+  }
+
+  /// For the I/O thread alone, as is `has_rung`.
+  void disarm() {
+    const std::scoped_lock lock(mutex_);
+    io_ = nullptr;
+  }
+
+  [[nodiscard]] bool has_rung() const { return has_rung_; }
+
+ private:
+  Stream& stream_;
+  std::mutex mutex_;
+  asio::any_io_executor io_;
+  bool has_rung_ = false;
+};
+
+/// The edge at which a handler's exception becomes an error.
+template <class Step>
+auto guarded(const Step& step) -> decltype(step()) {
+  try {
+    return step();
+  } catch (const std::exception& exception) {
+    log::error("a request's handler failed: {}", exception.what());
+    return fail(ErrorCode::internal, "the server failed to handle the request")
+        .with_hint("Its log gives the reason.");
+  }
+}
+
+Error body_too_large(std::uint64_t limit) {
+  return fail(ErrorCode::too_large, "the request's body is larger than {}", format_size(limit));
+}
+
+bool expects_continue(const Head& head) {
+  const auto expect = head.headers.find("expect");
+  return expect != head.headers.end() && to_lower(expect->second) == "100-continue";
+}
+
+Result<std::string> head_of(const Response& response, bool is_last) {
+  Headers headers = response.headers;
+  const auto* text = std::get_if<std::string>(&response.body);
+  const std::uint64_t size = text ? text->size() : std::get<StreamedBody>(response.body).size;
+  if (response.status != 204 && response.status != 304) {
+    headers["content-length"] = std::to_string(size);
+  }
+  headers["connection"] = is_last ? "close" : "keep-alive";
+  return format_head(fmt::format("HTTP/1.1 {} {}", response.status, reason_phrase(response.status)),
+                     headers);
+}
+
+/// Refills `piece` with a good part of the `left` bytes that `source` still owes.
+Result<> gather(const ByteSource& source, std::uint64_t left, std::string& piece) {
+  piece.clear();
+  while (piece.size() < std::min<std::uint64_t>(left, body_piece_size)) {
+    KF_LET(const std::string_view bytes, source());
+    if (bytes.empty()) return fail(ErrorCode::io, "it is shorter than its stated size");
+    piece += bytes.substr(0, left - piece.size());
+  }
+  return {};
+}
+
+}  // namespace
+
+Session::Session(std::shared_ptr<Stream> stream, const ServerOptions& options,
+                 asio::any_io_executor pool)
+    : stream_(std::move(stream)), options_(options), pool_(std::move(pool)) {
+  request_.peer = stream_->peer();
+}
+
+asio::awaitable<void> Session::run() {
+  const std::function<void()> drop_closures = [this] { reply_ = Response(); };
+  for (;;) {
+    const Result<> served = co_await serve_request();
+    const Response* response = pending<Response>();
+    if (response == nullptr || std::holds_alternative<StreamedBody>(response->body)) {
+      co_await on_pool(drop_closures);
+    }
+    reply_ = Reply();
+    if (!served) co_return;
+    if (is_last_request_) break;
+    if (const Result<> next = reader_.next(); !next) malformed_ = next.error();
+  }
+  co_await linger();
+}
+
+Async<> Session::serve_request() {
+  KF_CO_TRY(co_await read_head());
+  const std::function<Reply()> handle = [this]() -> Reply {
+    if (malformed_) return *malformed_;
+    KF_TRY(parse_request());
+    return options_.handle(request_);
+  };
+  co_await decide(handle);
+  while (pending<Response>() == nullptr) {
+    if (pending<Wait>() != nullptr) {
+      KF_CO_TRY(co_await park());
+    } else {
+      KF_CO_TRY(co_await receive());
+    }
+  }
+  co_return co_await respond();
+}
+
+Async<> Session::read_head() {
+  if (!malformed_ && reader_.is_untouched()) {
+    KF_CO_TRY(co_await read_more(head_read_size, options_.idle_limit));
+  }
+  const Stopwatch reading;
+  while (!malformed_ && !reader_.message().has_head) {
+    const Duration left = options_.patience - reading.elapsed();
+    if (left <= Duration::zero()) co_return fail(ErrorCode::timed_out, "the head came too slowly");
+    KF_CO_TRY(co_await read_more(head_read_size, left));
+  }
+  co_return Result<>();
+}
+
+Async<> Session::park() {
+  const Wait& wait = *pending<Wait>();
+  const asio::any_io_executor io = co_await asio::this_coro::executor;
+  const auto alarm = std::make_shared<Alarm>(*stream_, io);
+  if (wait.watch) wait.watch->on_notified([alarm] { alarm->ring(); });
+
+  // Only a read shows that the client has gone.
+  const Stopwatch parked;
+  while (!alarm->has_rung() && !stream_->is_closed() && parked.elapsed() < wait.timeout) {
+    const Duration left = wait.timeout - parked.elapsed();
+    if (malformed_ || reader_.backlog() > body_piece_size) {
+      co_await stream_->pause(left);
+      continue;
+    }
+    const Result<> heard = co_await read_more(head_read_size, left);
+    if (heard.failed_with(ErrorCode::unreachable)) stream_->close();
+  }
+  alarm->disarm();
+  if (stream_->is_closed()) co_return fail(ErrorCode::unreachable, "the client has gone");
+  co_await decide(wait.resume);
+  co_return Result<>();
+}
+
+Async<> Session::receive() {
+  const Receive& receive = *pending<Receive>();
+  Message& message = reader_.message();
+  const std::uint64_t stated_size = message.head.content_length.value_or(0);
+  std::uint64_t received = 0;
+  const auto fits = [&] {
+    return std::max<std::uint64_t>(stated_size, received + message.body.size()) <= receive.limit;
+  };
+  const auto deliver = [&]() -> Result<> {
+    if (malformed_) return *malformed_;
+    if (!fits()) return body_too_large(receive.limit);
+    if (!message.body.empty()) KF_TRY(receive.sink(message.body));
+    received += message.body.size();
+    message.body.clear();
+    return {};
+  };
+  Result<> delivered;
+  const std::function<void()> deliver_piece = [&] { delivered = guarded(deliver); };
+  const std::function<Reply()> finish = [&]() -> Reply {
+    KF_TRY(delivered);
+    KF_TRY(deliver());
+    return receive.finish();
+  };
+
+  if (fits() && !message.is_whole && expects_continue(message.head)) {
+    KF_CO_TRY(co_await stream_->write("HTTP/1.1 100 Continue\r\n\r\n", "", options_.patience));
+  }
+  const std::size_t read_size = std::clamp<std::uint64_t>(
+      message.head.content_length.value_or(body_piece_size), head_read_size, body_piece_size);
+  while (!message.is_whole && !malformed_ && delivered && fits()) {
+    if (message.body.size() >= body_piece_size) {
+      co_await on_pool(deliver_piece);
+    } else {
+      KF_CO_TRY(co_await read_more(read_size, options_.patience));
+    }
+  }
+  co_await decide(finish);
+  co_return Result<>();
+}
+
+Async<> Session::respond() {
+  Message& message = reader_.message();
+  is_last_request_ = malformed_ || !message.is_whole || !message.head.keep_alive;
+  const Response& response = *pending<Response>();
+  const Result<std::string> head = head_of(response, is_last_request_);
+  if (!head) co_return head.error();
+
+  std::string_view text;
+  if (message.head.method != "HEAD" && response.status != 204 && response.status != 304) {
+    if (const auto* streamed = std::get_if<StreamedBody>(&response.body)) {
+      co_return co_await send_streamed(*head, *streamed);
+    }
+    text = std::get<std::string>(response.body);
+  }
+  co_return co_await stream_->write(*head, text, options_.patience);
+}
+
+Async<> Session::send_streamed(std::string head, const StreamedBody& body) {
+  std::uint64_t left = body.size;
+  std::string piece;
+  Result<> gathered;
+  const std::function<void()> gather_piece = [&] {
+    gathered = guarded([&] { return gather(body.source, left, piece); });
+  };
+  while (left > 0) {
+    co_await on_pool(gather_piece);
+    if (!gathered) {
+      log::warning("cannot send /{}: {}", join(request_.path, "/"), gathered.error().text());
+      co_return gathered;
+    }
+    KF_CO_TRY(co_await stream_->write(head, piece, options_.patience));
+    head.clear();
+    left -= piece.size();
+  }
+  co_return co_await stream_->write(head, "", options_.patience);
+}
+
+// Closing with bytes unread resets the connection, and the client might never see its answer.
+asio::awaitable<void> Session::linger() {
+  constexpr Duration silence = std::chrono::seconds(5);
+  stream_->stop_sending();
+  const std::size_t read_size = reader_.message().is_whole ? head_read_size : body_piece_size;
+  const Stopwatch lingering;
+  while (lingering.elapsed() < options_.patience) {
+    const Result<std::string_view> bytes = co_await stream_->read(read_size, silence);
+    if (!bytes || bytes->empty()) break;
+  }
+}
+
+Async<> Session::read_more(std::size_t most, Duration patience) {
+  const Result<std::string_view> bytes = co_await stream_->read(most, patience);
+  if (!bytes) co_return bytes.error();
+  if (bytes->empty()) co_return fail(ErrorCode::unreachable, "the client has gone");
+  if (const Result<> fed = reader_.feed(*bytes); !fed) malformed_ = fed.error();
+  co_return Result<>();
+}
+
+Result<> Session::parse_request() {
+  const Head& head = reader_.message().head;
+  KF_LET(Target target, parse_target(head.target));
+  request_.method = head.method == "HEAD" ? "GET" : head.method;
+  request_.path = std::move(target.path);
+  request_.query = std::move(target.query);
+  request_.headers = head.headers;
+  return {};
+}
+
+asio::awaitable<void> Session::decide(const std::function<Reply()>& step) {
+  const std::function<void()> work = [&] {
+    reply_ = guarded(step);
+    if (const Response* response = pending<Response>()) {
+      const Result<std::string> head = format_head("", response->headers);
+      if (!head) reply_ = fail(ErrorCode::internal, "{}", head.error().message);
+    }
+    if (reply_) return;
+    reply_ = guarded([&]() -> Reply { return options_.render_error(reply_.error()); });
+    if (!reply_) reply_ = Response{.status = 500};
+  };
+  co_await on_pool(work);
+}
+
+asio::awaitable<void> Session::on_pool(const std::function<void()>& work) {
+  const auto start = [this, &work](auto resume) {
+    asio::post(pool_, [&work, resume = std::move(resume)]() mutable {
+      work();
+      asio::post(std::move(resume));
+    });
+  };
+  co_await asio::async_initiate<decltype(asio::use_awaitable), void()>(start, asio::use_awaitable);
+}
+
+}  // namespace kernelfarm::net

@@ -1,0 +1,108 @@
+#include "wire.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "kernelfarm/base/text.hpp"
+
+namespace kernelfarm::net {
+namespace {
+
+bool is_unreserved(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+         contains("-._~", {&c, 1});
+}
+
+bool has_control_character(std::string_view text) {
+  return std::any_of(text.begin(), text.end(),
+                     [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7F; });
+}
+
+Result<std::string> url_decode(std::string_view text) {
+  std::string decoded;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '%') {
+      decoded += text[at];
+      continue;
+    }
+    const std::string_view digits = text.substr(at + 1, 2);
+    if (digits.size() != 2 || !is_hex(digits)) {
+      return fail(ErrorCode::invalid_input, "`{:.100}` is not percent-encoded", text)
+          .with_hint("Write a percent sign in a URL as %25.");
+    }
+    unsigned char byte = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16);
+    decoded += static_cast<char>(byte);
+    at += digits.size();
+  }
+  return decoded;
+}
+
+/// What stands before and after the first `separator`.
+std::pair<std::string_view, std::string_view> cut_at(std::string_view text, char separator) {
+  const std::size_t at = text.find(separator);
+  if (at == std::string_view::npos) return {text, {}};
+  return {text.substr(0, at), text.substr(at + 1)};
+}
+
+}  // namespace
+
+std::string url_encode(std::string_view text) {
+  std::string encoded;
+  for (const char c : text) {
+    if (is_unreserved(c)) {
+      encoded += c;
+    } else {
+      encoded += fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    }
+  }
+  return encoded;
+}
+
+Result<Target> parse_target(std::string_view text) {
+  if (!text.starts_with('/')) {
+    return fail(ErrorCode::invalid_input, "the path `{:.100}` does not start with `/`", text);
+  }
+  const auto [path, query] = cut_at(text, '?');
+  Target target;
+  for (const std::string& segment : split(path, '/')) {
+    KF_LET(target.path.emplace_back(), url_decode(segment));
+  }
+  for (const std::string& field : split(replace_all(query, "+", " "), '&')) {
+    const auto [encoded_name, encoded_value] = cut_at(field, '=');
+    KF_LET(const std::string name, url_decode(encoded_name));
+    KF_LET(target.query[name], url_decode(encoded_value));
+  }
+  return target;
+}
+
+std::string format_target(std::string path, const Query& query) {
+  for (const auto& [name, value] : query) {
+    path += fmt::format("{}{}={}", contains(path, "?") ? '&' : '?', url_encode(name),
+                        url_encode(value));
+  }
+  return path;
+}
+
+Result<std::string> format_head(std::string_view first_line, const Headers& headers) {
+  if (has_control_character(first_line)) {
+    return fail(ErrorCode::invalid_input, "a request's path holds a control character");
+  }
+  std::string head = fmt::format("{}\r\n", first_line);
+  for (const auto& [name, value] : headers) {
+    if (has_control_character(name) || has_control_character(value)) {
+      return fail(ErrorCode::invalid_input, "the `{}` header holds a control character", name);
+    }
+    head.append(name).append(": ").append(value).append("\r\n");
+  }
+  head += "\r\n";
+  return head;
+}
+
+std::string without_brackets(std::string_view host) {
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+  return std::string(host);
+}
+
+}  // namespace kernelfarm::net
