@@ -23,6 +23,9 @@ Result<> rename(const fs::path& from, const fs::path& to);
 /// Makes the folder's entries survive a power cut.
 Result<> sync_folder(const fs::path& folder);
 
+/// Makes everything below the folder survive a power cut.
+Result<> sync_tree(const fs::path& folder);
+
 /// As `ln -s target link`.
 Result<> create_link(const fs::path& target, const fs::path& link);
 
