@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <stop_token>
+#include <string>
 #include <vector>
 
 #include "kernelfarm/base/bytes.hpp"
@@ -18,7 +18,9 @@ using FetchFromFarm =
 /// An SDK that is ready to use.
 struct Installed {
   protocol::Sdk sdk;
-  fs::path root;
+  fs::path root;  ///< Absolute.
+  /// SHA-256 of what decides the content: the archives and links, or a `path:` SDK's path alone.
+  std::string digest;
 };
 
 /// The SDKs on this machine. Several threads and processes may share one.
@@ -26,18 +28,24 @@ class Store {
  public:
   static Result<Store> open(const fs::path& folder, FetchFromFarm fetch_from_farm = {});
 
-  /// Installs `sdk` unless it is registered already. A failure leaves nothing installed.
+  /// Installs `sdk` unless it is registered already. A failure leaves nothing installed. A
+  /// version whose archives or links have changed is installed anew, beside the old content.
   ///
   /// `not_found` and `invalid_input` mean that the SDK as described cannot be had; `corrupt` is a
   /// wrong checksum, and names both digests.
   Result<Installed> provide(const protocol::Sdk& sdk, const LogWriter& log,
                             const std::stop_token& stop) const;
 
-  /// The registered SDKs.
+  /// The registered SDKs that are still there, each once, sorted.
   [[nodiscard]] std::vector<protocol::SdkVersion> installed() const;
 
  private:
   Store(fs::path folder, FetchFromFarm fetch_from_farm);
+
+  [[nodiscard]] Result<> adopt(const protocol::Sdk& sdk) const;
+  [[nodiscard]] Result<> install(const protocol::Sdk& sdk, const LogWriter& log,
+                                 const std::stop_token& stop) const;
+
   fs::path folder_;
   FetchFromFarm fetch_from_farm_;
 };

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+
+#include "kernelfarm/sdk/store.hpp"
+
+namespace kernelfarm::sdk {
+
+/// A short name for people, without the credentials that a URL may hold.
+std::string label_of(const protocol::Archive& archive);
+
+/// Downloads or copies `archive` to the new file `destination`. A wrong checksum is `corrupt`.
+Result<> fetch(const protocol::Archive& archive, const fs::path& destination,
+               const FetchFromFarm& fetch_from_farm, const LogWriter& log,
+               const std::stop_token& stop);
+
+}  // namespace kernelfarm::sdk

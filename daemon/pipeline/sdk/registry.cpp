@@ -1,0 +1,90 @@
+#include "registry.hpp"
+
+#include <string_view>
+#include <system_error>
+
+#include "kernelfarm/base/digest.hpp"
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/platform/folder.hpp"
+#include "kernelfarm/protocol/json.hpp"
+
+namespace kernelfarm::sdk {
+namespace {
+
+constexpr std::string_view records_folder = "registered";
+
+std::string key_of(const protocol::Sdk& sdk) {
+  return fmt::format("{}-{}-{}", sdk.name, sdk.version, short_digest(sdk));
+}
+
+Result<protocol::Sdk> read_record(const fs::path& file) {
+  KF_LET(const std::string text, platform::read_file(file));
+  return protocol::from_json<protocol::Sdk>(text);
+}
+
+}  // namespace
+
+std::string content_digest(const protocol::Sdk& sdk) {
+  Sha256 hash;
+  const auto add = [&](std::string_view field, std::string_view value) {
+    hash.update(fmt::format("{} {} {}\n", field, value.size(), value));
+  };
+  add("name", sdk.name);
+  add("version", sdk.version);
+  add("platform", sdk.platform);
+  if (sdk.path) add("path", *sdk.path);
+  for (const protocol::Archive& archive : sdk.archives) {
+    add("archive", to_lower(archive.sha256));
+  }
+  for (const auto& [name, target] : sdk.links) {
+    add("link", name);
+    add("target", target);
+  }
+  return hash.finish();
+}
+
+std::string short_digest(const protocol::Sdk& sdk) {
+  return content_digest(sdk).substr(0, 8);
+}
+
+fs::path Registry::prefix_of(const protocol::Sdk& sdk) const {
+  return sdk.path ? fs::path(*sdk.path) : store_folder_ / key_of(sdk);
+}
+
+bool Registry::holds(const protocol::Sdk& sdk) const {
+  const Result<protocol::Sdk> record = read_record(record_of(sdk));
+  std::error_code error;
+  return record && content_digest(*record) == content_digest(sdk) &&
+         fs::is_directory(prefix_of(sdk), error);
+}
+
+std::vector<protocol::Sdk> Registry::list() const {
+  std::vector<protocol::Sdk> sdks;
+  for (const fs::path& file : platform::list_folder(store_folder_ / records_folder).value_or({})) {
+    const Result<protocol::Sdk> record = read_record(file);
+    if (record && file == record_of(*record) && holds(*record)) sdks.push_back(*record);
+  }
+  return sdks;
+}
+
+Result<> Registry::add(const protocol::Sdk& sdk) const {
+  // URLs and variables may hold credentials.
+  protocol::Sdk record = sdk;
+  record.env.clear();
+  record.cmake.clear();
+  for (protocol::Archive& archive : record.archives) {
+    archive.url.clear();
+  }
+  return platform::write_file(record_of(sdk),
+                              protocol::to_json(record, protocol::Layout::indented));
+}
+
+Result<> Registry::remove(const protocol::Sdk& sdk) const {
+  return platform::remove_tree(record_of(sdk));
+}
+
+fs::path Registry::record_of(const protocol::Sdk& sdk) const {
+  return store_folder_ / records_folder / (key_of(sdk) + ".json");
+}
+
+}  // namespace kernelfarm::sdk

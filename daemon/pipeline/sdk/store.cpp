@@ -1,0 +1,117 @@
+#include "kernelfarm/sdk/store.hpp"
+
+#include <algorithm>
+#include <set>
+#include <system_error>
+#include <utility>
+
+#include "kernelfarm/base/digest.hpp"
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/base/time.hpp"
+#include "kernelfarm/platform/folder.hpp"
+#include "kernelfarm/protocol/names.hpp"
+
+#include "assemble.hpp"
+#include "registry.hpp"
+#include "staging.hpp"
+
+namespace kernelfarm::sdk {
+namespace {
+
+constexpr int sdk_store_format = 1;
+
+Result<> check_description(const protocol::Sdk& sdk) {
+  KF_TRY(protocol::check_name("SDK name", sdk.name));
+  KF_TRY(protocol::check_name("SDK version", sdk.version));
+  KF_TRY(protocol::check_relative_path("SDK root", sdk.root));
+  if (sdk.path.has_value() != sdk.archives.empty()) {
+    return fail(ErrorCode::invalid_input, "it needs either `archives` or a `path`");
+  }
+  if (sdk.path && !sdk.links.empty()) {
+    return fail(ErrorCode::invalid_input, "a `path` is never changed, so it cannot have `links`");
+  }
+  for (const protocol::Archive& archive : sdk.archives) {
+    if (!is_sha256(to_lower(archive.sha256))) {
+      return fail(ErrorCode::invalid_input, "`{:.100}` is not a SHA-256 digest", archive.sha256);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Store::Store(fs::path folder, FetchFromFarm fetch_from_farm)
+    : folder_(std::move(folder)), fetch_from_farm_(std::move(fetch_from_farm)) {}
+
+Result<Store> Store::open(const fs::path& folder, FetchFromFarm fetch_from_farm) {
+  KF_TRY(platform::create_folders(folder));
+  KF_TRY(platform::require_format(folder, "SDK store", sdk_store_format));
+  std::error_code error;
+  fs::path absolute = fs::canonical(folder, error);
+  if (error) return os_error(error, fmt::format("find {}", folder.string()));
+  return Store(std::move(absolute), std::move(fetch_from_farm));
+}
+
+Result<Installed> Store::provide(const protocol::Sdk& sdk, const LogWriter& log,
+                                 const std::stop_token& stop) const {
+  const std::string title = fmt::format("{:.100} {:.100}", sdk.name, sdk.version);
+  KF_TRY(check_description(sdk).within(title));
+  const Registry registry(folder_);
+  if (!registry.holds(sdk)) KF_TRY((sdk.path ? adopt(sdk) : install(sdk, log, stop)).within(title));
+
+  KF_LET(fs::path root, root_in(registry.prefix_of(sdk), sdk).within(title));
+  log(fmt::format("Using {} at {}\n", title, root.string()));
+  return Installed{.sdk = sdk, .root = std::move(root), .digest = content_digest(sdk)};
+}
+
+std::vector<protocol::SdkVersion> Store::installed() const {
+  std::set<std::pair<std::string, std::string>> distinct;
+  for (const protocol::Sdk& sdk : Registry(folder_).list()) {
+    distinct.emplace(sdk.name, sdk.version);
+  }
+  std::vector<protocol::SdkVersion> versions;
+  versions.reserve(distinct.size());
+  for (const auto& [name, version] : distinct) {
+    versions.push_back({.name = name, .version = version});
+  }
+  return versions;
+}
+
+Result<> Store::adopt(const protocol::Sdk& sdk) const {
+  const Registry registry(folder_);
+  const fs::path prefix = registry.prefix_of(sdk);
+  std::error_code error;
+  if (!prefix.is_absolute() || !fs::is_directory(prefix, error)) {
+    return fail(ErrorCode::not_found, "its `path`, {}, is not a folder on this machine",
+                prefix.string())
+        .with_hint("Install the SDK there, correct its `path`, or give it `archives` instead.");
+  }
+  KF_TRY(root_in(prefix, sdk));
+  return registry.add(sdk);
+}
+
+Result<> Store::install(const protocol::Sdk& sdk, const LogWriter& log,
+                        const std::stop_token& stop) const {
+  const Stopwatch stopwatch;
+  const Registry registry(folder_);
+  log(fmt::format("Installing {} {}\n", sdk.name, sdk.version));
+  KF_LET(const Staging staging, Staging::claim(folder_, short_digest(sdk), log, stop));
+  if (registry.holds(sdk)) return {};
+  if (std::ranges::count(installed(), protocol::SdkVersion{sdk.name, sdk.version}) > 0) {
+    log("  this version is here already, but with other archives or links\n");
+  }
+
+  // The record goes first, so that none ever vouches for a prefix that is being replaced.
+  const fs::path prefix = registry.prefix_of(sdk);
+  KF_TRY(registry.remove(sdk));
+  KF_TRY(platform::remove_tree(prefix));
+
+  KF_LET(const fs::path staged, assemble(sdk, staging.folder(), fetch_from_farm_, log, stop));
+  KF_TRY(platform::sync_tree(staged));
+  KF_TRY(platform::rename(staged, prefix));
+  KF_TRY(registry.add(sdk));
+  log(fmt::format("  installed in {}\n", format_duration(stopwatch.elapsed())));
+  return {};
+}
+
+}  // namespace kernelfarm::sdk

@@ -1,0 +1,114 @@
+#include "kernelfarm/sdk/toolchain.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/protocol/names.hpp"
+
+namespace kernelfarm::sdk {
+namespace {
+
+/// Variables that list folders, to which every SDK of a track may add.
+constexpr std::array<std::string_view, 7> search_lists = {
+    "CMAKE_PREFIX_PATH", "CPATH",          "INCLUDE", "LD_LIBRARY_PATH", "LIB",
+    "LIBRARY_PATH",      "PKG_CONFIG_PATH"};
+
+/// Variables whose values may hold `{root}`.
+struct BuiltIns {
+  protocol::Variables env;
+  protocol::Variables cmake;
+};
+
+bool is_for_windows(const protocol::Sdk& sdk) {
+  return protocol::system_of(sdk.platform) == "windows";
+}
+
+char list_separator_of(const protocol::Sdk& sdk) {
+  return is_for_windows(sdk) ? ';' : ':';
+}
+
+BuiltIns cuda_built_ins(const protocol::Sdk& sdk) {
+  const std::string nvcc = is_for_windows(sdk) ? "{root}/bin/nvcc.exe" : "{root}/bin/nvcc";
+  const std::string own_name = to_upper(sdk.name);
+  return {.env = {{"CUDA_HOME", "{root}"}, {"CUDA_PATH", "{root}"}, {"CUDACXX", nvcc}},
+          .cmake = {{"CUDAToolkit_ROOT", "{root}"},
+                    {"CUDA_NVCC_EXECUTABLE", nvcc},
+                    {"CUDA_TOOLKIT_ROOT_DIR", "{root}"},
+                    {own_name + "_NVCC_EXECUTABLE", nvcc},
+                    {own_name + "_TOOLKIT_ROOT_DIR", "{root}"}}};
+}
+
+BuiltIns built_ins_of(const protocol::Sdk& sdk) {
+  if (sdk.name.starts_with("cuda")) return cuda_built_ins(sdk);
+  if (sdk.name == "hip") {
+    // Left to guess its platform, hipcc may choose an nvcc that it finds.
+    return {.env = {{"HIP_PATH", "{root}"}, {"HIP_PLATFORM", "amd"}, {"ROCM_PATH", "{root}"}},
+            .cmake = {{"HIP_ROOT_DIR", "{root}"}}};
+  }
+  if (sdk.name == "hiprt" || sdk.name == "optix") {
+    const protocol::Variables root = {{to_upper(sdk.name) + "_ROOT_DIR", "{root}"}};
+    return {.env = root, .cmake = root};
+  }
+  return {};
+}
+
+/// Forward slashes suit every system, and CMake reads a backslash as an escape.
+std::string with_root(std::string_view value, const Installed& installed) {
+  return replace_all(value, "{root}", installed.root.generic_string());
+}
+
+void add_unset(protocol::Variables& all, const protocol::Variables& more, const Installed& from) {
+  for (const auto& [name, value] : more) {
+    all.emplace(name, with_root(value, from));
+  }
+}
+
+void add_declared_env(protocol::Variables& env, const Installed& from) {
+  for (const auto& [name, value] : from.sdk.env) {
+    if (name == "PATH") continue;
+    const auto [entry, is_new] = env.emplace(name, with_root(value, from));
+    const bool is_list =
+        std::find(search_lists.begin(), search_lists.end(), name) != search_lists.end();
+    if (!is_new && is_list) entry->second += list_separator_of(from.sdk) + with_root(value, from);
+  }
+}
+
+void add_to_path(std::vector<fs::path>& path, const Installed& from) {
+  const auto add = [&](const fs::path& folder) {
+    if (std::find(path.begin(), path.end(), folder) == path.end()) path.push_back(folder);
+  };
+  add(from.root / "bin");
+  const auto declared = from.sdk.env.find("PATH");
+  if (declared == from.sdk.env.end()) return;
+  for (const std::string& folder : split(declared->second, list_separator_of(from.sdk))) {
+    add(with_root(folder, from));
+  }
+}
+
+}  // namespace
+
+Toolchain toolchain_of(const std::vector<Installed>& sdks) {
+  // The first value stands: declared ones before built-in ones, each in the track's order.
+  Toolchain toolchain;
+  for (const Installed& installed : sdks) {
+    add_declared_env(toolchain.env, installed);
+    add_unset(toolchain.cmake, installed.sdk.cmake, installed);
+  }
+  for (const Installed& installed : sdks) {
+    const BuiltIns built_ins = built_ins_of(installed.sdk);
+    add_unset(toolchain.env, built_ins.env, installed);
+    add_unset(toolchain.cmake, built_ins.cmake, installed);
+  }
+  // A folder such as /usr/bin holds many compilers, and must not hide another SDK's.
+  for (const bool in_place : {false, true}) {
+    for (const Installed& installed : sdks) {
+      if (installed.sdk.path.has_value() == in_place) add_to_path(toolchain.path, installed);
+    }
+  }
+  return toolchain;
+}
+
+}  // namespace kernelfarm::sdk
