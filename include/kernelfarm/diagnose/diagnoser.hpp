@@ -14,6 +14,7 @@ namespace kernelfarm::diagnose {
 struct Context {
   std::string source_root;   ///< Files below it are reported relative to it.
   std::string build_folder;  ///< What the tools' relative paths start from.
+  std::string cmake_source;  ///< The folder of the top CMakeLists.txt, if not `source_root`.
 };
 
 /// Reads a build's log as it is written, in bounded memory, and says why the build failed.

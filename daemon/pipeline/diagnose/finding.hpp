@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "line_forms.hpp"
+#include "rules.hpp"
+
+namespace kernelfarm::diagnose {
+
+/// How much of a line the rules see and a message keeps.
+constexpr std::size_t max_statement_bytes = 6'000;
+constexpr std::size_t max_message_lines = 10;
+
+/// A message that a rule knows.
+struct Finding {
+  const Rule* rule = nullptr;
+  std::string statement;  ///< The line that the rule matched.
+  std::string message;
+  std::int64_t log_line = 0;
+  std::optional<Location> location;
+  bool from_cmake = false;
+};
+
+}  // namespace kernelfarm::diagnose

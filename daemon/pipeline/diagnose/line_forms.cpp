@@ -1,0 +1,140 @@
+#include "line_forms.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include "kernelfarm/base/text.hpp"
+
+#include "pattern.hpp"
+
+namespace kernelfarm::diagnose {
+namespace {
+
+/// Every complaint holds one of these, in either case.
+constexpr std::array<std::string_view, 24> alarm_words{
+    "error",      "fatal",     "fail",     "killed",       "not found",  "no space",
+    "denied",     "timed out", "timeout",  "time limit",   "undefined ", "multiple def",
+    "cannot ",    "no such",   "too long", "segmentation", "bad_alloc",  "of memory",
+    "recognized", ": *** ",    "ninja: ",  " lnk",         "exceeded",   "batch resp"};
+
+/// Finds alarm words in one pass: a table says which runs of four bytes may open one.
+class AlarmFilter {
+ public:
+  constexpr AlarmFilter() {
+    for (const std::string_view word : alarm_words) {
+      std::uint32_t window = 0;
+      for (const char byte : word.substr(0, width)) {
+        window = slide(window, byte);
+      }
+      opens_word_[slot(window)] = true;
+    }
+  }
+
+  [[nodiscard]] bool passes(std::string_view text) const {
+    std::uint32_t window = 0;
+    for (std::size_t end = 1; end <= text.size(); ++end) {
+      window = slide(window, text[end - 1]);
+      if (opens_word_[slot(window)] && end >= width && has_word(text.substr(end - width))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+ private:
+  static constexpr std::size_t width = 4;
+  static constexpr unsigned slot_bits = 14;
+
+  static constexpr std::uint32_t fold(char byte) {
+    return static_cast<unsigned char>(byte) | 0x20U;
+  }
+  static constexpr std::uint32_t slide(std::uint32_t window, char byte) {
+    return (window << 8U) | fold(byte);
+  }
+  static constexpr std::size_t slot(std::uint32_t window) {
+    return (window * 0x9E3779B1U) >> (32 - slot_bits);
+  }
+  static bool has_word(std::string_view text) {
+    return std::ranges::any_of(alarm_words, [&](std::string_view word) {
+      return std::ranges::equal(word, text.substr(0, word.size()), {}, fold, fold);
+    });
+  }
+
+  std::array<bool, std::size_t{1} << slot_bits> opens_word_{};
+};
+
+}  // namespace
+
+std::optional<protocol::Progress> parse_status(std::string_view text) {
+  if (!text.starts_with('[')) return std::nullopt;
+  const std::size_t slash = text.find('/');
+  const std::size_t end = text.find_first_not_of("0123456789", slash + 1);
+  if (slash == std::string_view::npos || end == std::string_view::npos) return std::nullopt;
+  using Count = decltype(protocol::Progress::total);
+  const auto done = parse_number<Count>(trim(text.substr(1, slash - 1)));
+  const auto total = parse_number<Count>(text.substr(slash + 1, end - slash - 1));
+  if (!done || !total || (text[end] != ']' && text[end] != ' ')) return std::nullopt;
+  return protocol::Progress{*done, *total};
+}
+
+std::optional<FailedLine> parse_failed(std::string_view text) {
+  if (!text.starts_with("FAILED: ")) return std::nullopt;
+  static const Pattern form(R"(^FAILED: (?:\[code=(-?\d+)\] )?(.+))");
+  const auto groups = form.find(text);
+  if (!groups) return std::nullopt;
+  return FailedLine{(*groups)[2], parse_number<std::int64_t>((*groups)[1])};
+}
+
+std::optional<Location> parse_location(std::string_view text) {
+  static const Pattern form(
+      R"re((?x) ^ (?: \d+> | error:\  | \S*\bld(?:\.\w+)?:\ (?:error:\ )? )? (?|
+      ptxas\ (.+?),\ line\ (\d+);
+    | ((?:[A-Za-z]:)? [^:\s] [^:]*?) \( (\d+) (?:,\d+)* \) \ ?:
+    | ((?:[A-Za-z]:)? [^:\s] [^:]*) : (\d+) (?::\d+)? :\ 
+    | ((?:[A-Za-z]:)? [^:\s] [^:]* \.(?:c|cc|cpp|cxx|cu)) \ :\  () ))re");
+  const auto groups = form.find(text);
+  if (!groups) return std::nullopt;
+  return Location{std::string((*groups)[1]), parse_number<std::int64_t>((*groups)[2])};
+}
+
+bool is_indented(std::string_view text) {
+  return text.starts_with(' ') || text.starts_with('\t');
+}
+
+bool is_complaint(std::string_view text) {
+  static constexpr AlarmFilter filter;
+  if (!filter.passes(text)) return false;
+  static const Pattern form(R"re((?x)
+      (?<![\w/\\.=-]) (?i:error|fatal) (?: \ *: | \ (?:[A-Z]+\d{4}|\#\d+) | \ downloading )
+    | \bLNK[12]\d{3}\b | ^ninja:\  | ^\S*make\S*:\ \*\*\* | ^batch\ response: | ^Failed\ to\ clone
+    | \bKilled\b | Segmentation\ fault | std::bad_alloc | [Oo]ut\ of\ memory | Cannot\ allocate
+    | :\ (?:command\ )?not\ found$ | is\ not\ recognized\ as | No\ space\ left | quota\ exceeded
+    | Permission\ denied | (?:line|name|list)\ (?:is\ )?too\ long | verification\ failed
+    | undefined\ reference | multiple\ definition | \bld:\ cannot\ | Assertion\ .*\ failed
+    | (?i: timed\ out | time\ limit | (?:exceed|reach).*timeout | timeout.*(?:exceed|reach|signal) )
+  )re");
+  return form.matches(text);
+}
+
+bool is_aside(std::string_view text) {
+  static const Pattern form(R"re((?x)
+      ^ (?: [$+]+\  | --\  | (?:PS\ )?[A-Za-z]:\\[^>:]*> | \d+\.\t | \ *\#\d+\ 0x | \ *\d*\ \|
+          | HEAD\ is\ now\ at | Previous\ HEAD | In\ file\ included | CMake\ (?:\w+\ )?Warning )
+    | ^ (?: (?!\b(?i:error|fatal)\ *[:C]) . )*?
+        (?<![\w/\\-]) (?i:warning|note|remark|info|hint) (?: \ *: | \ (?:[A-Z]+\d{4}|\#\d+) )
+  )re");
+  return form.matches(text);
+}
+
+bool is_quoted_source(std::string_view text) {
+  static const Pattern form(R"(^[\s#]|[;{}]$|^(?:__\w+__|template|static_assert|using)\b)");
+  return form.matches(text);
+}
+
+bool is_continuation(std::string_view text) {
+  static const Pattern form(R"(^(?:\s|>>> |[~^]+$|Allocation failed)|: note: )");
+  return form.matches(text);
+}
+
+}  // namespace kernelfarm::diagnose

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "kernelfarm/diagnose/diagnoser.hpp"
+
+#include "cause_finder.hpp"
+#include "failed_edge.hpp"
+#include "line_reader.hpp"
+
+namespace kernelfarm::diagnose {
+
+/// Follows a log's structure: the farm's steps, ninja's edges, and which of them failed.
+class LogParser {
+ public:
+  /// Past this many failed edges, those nearest to the root cause are kept.
+  static constexpr std::size_t max_failures = 500;
+
+  explicit LogParser(Context context) : context_(std::move(context)) {}
+
+  void read(Line line);
+
+  [[nodiscard]] std::optional<protocol::Progress> progress() const { return progress_; }
+
+  /// Ends the log.
+  protocol::Summary finish();
+
+ private:
+  void close_edge();
+  void read_outside_failed_edge(Line line);
+  [[nodiscard]] std::optional<Finding> loose_cause() const;
+
+  Context context_;
+  std::optional<protocol::Progress> progress_;
+  std::vector<RankedFailure> failures_;  ///< By falling rank, then in the log's order.
+  std::optional<FailedEdge> edge_;
+  CauseFinder loose_;          ///< All since the build last showed that it was going well.
+  bool in_good_edge_ = false;  ///< After a status line that no `FAILED:` has followed.
+};
+
+}  // namespace kernelfarm::diagnose

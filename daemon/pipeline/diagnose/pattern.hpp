@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace kernelfarm::diagnose {
+
+/// A compiled PCRE2 expression over bytes. Threads may share one.
+class Pattern {
+ public:
+  /// The whole match, then each group. A group that took no part is empty.
+  using Groups = std::vector<std::string_view>;
+
+  /// An expression that does not compile matches nothing, and is not `valid`.
+  explicit Pattern(std::string_view expression);
+
+  [[nodiscard]] bool valid() const { return code_ != nullptr; }
+  [[nodiscard]] bool matches(std::string_view text) const;
+
+  /// The first match at or after byte `from`.
+  [[nodiscard]] std::optional<Groups> find(std::string_view text, std::size_t from = 0) const;
+
+ private:
+  struct Code;
+  std::shared_ptr<const Code> code_;
+};
+
+}  // namespace kernelfarm::diagnose
