@@ -1,5 +1,6 @@
 """CMake projects that build in an instant, because their compiles are shell scripts."""
 
+import fcntl
 import shlex
 
 import yaml
@@ -48,11 +49,23 @@ class Gate:
         self.folder = folder
         self._closed = folder / "closed"
         self._closed.touch()
+        self._waiters = folder / "waiters"
+        self._waiters.touch()
 
     @property
     def wait(self):
         """A line of shell that waits for the gate."""
-        return f"while [ -e {shlex.quote(str(self._closed))} ]; do sleep 0.05; done"
+        closed, waiters = (shlex.quote(str(path)) for path in (self._closed, self._waiters))
+        return f"(flock --shared 9; while [ -e {closed} ]; do sleep 0.05; done) 9< {waiters}"
+
+    def is_holding(self):
+        """Whether any process waits at the gate."""
+        with self._waiters.open() as waiters:
+            try:
+                fcntl.flock(waiters, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False
 
     def project(self):
         """Logs "before the gate", waits, logs "after the gate"; makes first.bin and second.bin."""

@@ -40,7 +40,7 @@ class Repository:
         return self.git("rev-parse", "HEAD")
 
     def patch(self, patch_id, files, base="main"):
-        """Points the pull request at a new commit on top of `base`, and returns that commit's id."""
+        """Points the pull request at a new commit on top of `base`, and returns its id."""
         self.git("switch", "--quiet", "--detach", base)
         commit = self.commit(files, f"Patch {patch_id}")
         self.git("update-ref", f"refs/pull/{patch_id}/head", commit)
