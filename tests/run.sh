@@ -13,8 +13,8 @@ case "${1:-}" in
 esac
 
 deploy/build.sh release all
-apt_install python3 python3-jsonschema python3-pytest python3-pytest-xdist python3-yaml perl
+apt_install python3 python3-jsonschema python3-pytest python3-pytest-xdist python3-yaml perl zstd
 
 ctest --test-dir build/release --output-on-failure --parallel "$(nproc)" --no-tests=error
 # The system's Python, because that is the one that sees apt's packages.
-/usr/bin/python3 -m pytest --numprocesses 2 "${suites[@]}"
+/usr/bin/python3 -m pytest --numprocesses 2 --dist loadgroup "${suites[@]}"
