@@ -25,7 +25,7 @@ echo "== ruff"
 "$ruff" check --quiet
 "$ruff" format --quiet --diff
 echo "== mypy"
-sources '*.py' ':!tests/e2e' ':!tests/packages' ':!*conftest.py' |
+sources '*.py' ':!tests/e2e' |
   xargs -0 mypy --strict --cache-dir build/mypy
 echo "== layers"
 python3 tests/lint/layers.py

@@ -7,8 +7,8 @@ cd "$(dirname "$0")/.."
 source deploy/lib/packages.sh
 
 case "${1:-}" in
-  "") suites=(tests/e2e) ;;
-  --all) suites=(tests/e2e tests/packages) ;;
+  "") selection=(-m "not extended") ;;
+  --all) selection=() ;;
   *) echo "Unknown option $1. Usage: tests/run.sh [--all]" >&2; exit 2 ;;
 esac
 
@@ -17,4 +17,4 @@ apt_install python3 python3-jsonschema python3-pytest python3-pytest-xdist pytho
 
 ctest --test-dir build/release --output-on-failure --parallel "$(nproc)" --no-tests=error
 # The system's Python, because that is the one that sees apt's packages.
-/usr/bin/python3 -m pytest --numprocesses 2 --dist loadgroup "${suites[@]}"
+/usr/bin/python3 -m pytest --numprocesses 2 --dist loadgroup "${selection[@]}" tests/e2e

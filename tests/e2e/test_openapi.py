@@ -1,0 +1,122 @@
+"""Holds protocol/openapi.yaml and the coordinator together."""
+
+import re
+
+import jsonschema
+import pytest
+import yaml
+from harness import ROOT, cmake_project, fake_sdk
+
+SPEC = yaml.safe_load((ROOT / "protocol/openapi.yaml").read_text())
+METHODS = {"get", "put", "post", "delete"}
+OPERATIONS = {
+    (method.upper(), path): operation
+    for path, item in SPEC["paths"].items()
+    for method, operation in item.items()
+    if method in METHODS
+}
+
+
+def exact(node):
+    """The node with its references expanded, and objects that hold exactly their properties."""
+    if isinstance(node, list):
+        return [exact(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if "$ref" in node:
+        _, _, section, name = node["$ref"].split("/")
+        return exact(SPEC["components"][section][name])
+    node = {key: exact(value) for key, value in node.items()}
+    if "properties" in node:
+        node = {"required": list(node["properties"]), "additionalProperties": False} | node
+    return node
+
+
+def call(farm, method, path, body=None, *, status=200, token=None, **values):
+    """Makes a request, checks the reply against its description, and returns its JSON."""
+    response = farm.api(method, path.format(**values), body, token=token or farm.token)
+    assert response.status == status, response.body
+    described = OPERATIONS[method, path]["responses"]
+    reply = exact(described[str(status) if status < 400 else "default"])
+    assert all(header in response.headers for header in reply.get("headers", {}))
+    media = reply["content"][response.headers.get_content_type()]
+    if "schema" not in media:
+        return None
+    jsonschema.validate(response.json, media["schema"])
+    return response.json
+
+
+def test_the_description_and_the_route_table_list_the_same_routes():
+    table = (ROOT / "daemon/coordinator/api/routes.cpp").read_text()
+    routes = re.findall(r'\{\s*"([A-Z]+)",\s*"(/[^"]*)"', table)
+    assert {(method, path.replace("...", "")) for method, path in routes} == set(OPERATIONS)
+
+
+def test_exactly_the_routes_described_as_open_need_no_token(farm, repository):
+    farm.start({"main": repository.track()}, workers=0)
+    for (method, path), operation in OPERATIONS.items():
+        response = farm.api(method, re.sub(r"\{\w+\}", "1", path), token=None)
+        assert response.status == (200 if operation.get("security") == [] else 401), path
+
+
+@pytest.mark.parametrize(
+    ("header", "enum", "described"),
+    [
+        ("protocol/summary.hpp", "Category", ["Category"]),
+        ("protocol/job.hpp", "JobState", ["JobState"]),
+        ("base/result.hpp", "ErrorCode", ["ErrorReply", "error", "code"]),
+    ],
+)
+def test_the_description_lists_every_enumerator(header, enum, described):
+    source = (ROOT / "include/kernelfarm" / header).read_text()
+    names = re.search(rf"BOOST_DESCRIBE_ENUM\({enum},([^)]*)\)", source)[1]
+    schema = SPEC["components"]["schemas"][described[0]]
+    for field in described[1:]:
+        schema = schema["properties"][field]
+    assert schema["enum"] == re.findall(r"[\w-]+", names.replace("_", "-"))
+
+
+def test_replies_hold_exactly_what_is_described(farm, repository, tmp_path):
+    repository.commit(cmake_project())
+    repository.patch(7, cmake_project({"kernel_sm_86.bin": "echo 'a.cu(3): error: no'; false"}))
+    farm.start({"main": repository.track(sdks={"tool": "1"})}, [fake_sdk(tmp_path, "tool", "1")])
+    jobs, job = "/api/v1/jobs", "/api/v1/jobs/{id}"
+
+    good = call(farm, "POST", jobs, {"track_id": "main"}, status=201)["id"]
+    bad = call(farm, "POST", jobs, {"track_id": "main", "patch_id": 7}, status=201)["id"]
+    farm.wait(good)
+    farm.wait(bad, "failed")
+    stuck = call(farm, "POST", jobs, {"track_id": "main", "service_env_id": "PROD"}, status=201)
+
+    assert call(farm, "GET", job, id=good)["artifacts"]
+    assert call(farm, "GET", job, id=bad)["summary"]["errors"]
+    assert len(call(farm, "GET", jobs)["jobs"]) == 3
+    assert call(farm, "GET", "/api/v1/workers")["workers"][0]["sdks"]
+    call(farm, "GET", f"{job}/log", id=good)
+    call(farm, "GET", f"{job}/artifacts/{{path}}", id=good, path="kernel.bin")
+    call(farm, "POST", f"{job}/cancel", id=stuck["id"])
+    call(farm, "POST", f"{job}/retry", id=bad, status=201)
+    call(farm, "GET", job, id=999, status=404)
+    call(farm, "GET", jobs, token="wrong", status=401)
+    call(farm, "POST", jobs, {"track": "main"}, status=400)
+
+
+def test_a_request_may_hold_every_described_field(farm, repository):
+    farm.start({"main": repository.track()}, workers=0)
+    request = {
+        "track_id": "main",
+        "patch_id": 7,
+        "commit_id": "6672DCC",
+        "service_env_id": "PROD",
+        "platform": "windows",
+        "architecture": "amd64",
+        "needs_gpu_binaries": True,
+        "priority": 3,
+    }
+    schema = SPEC["components"]["schemas"]["JobRequest"]
+    assert set(request) == set(schema["properties"])
+    jsonschema.validate(request, schema)
+
+    job = call(farm, "POST", "/api/v1/jobs", request, status=201)
+
+    assert job | {"commit_id": job["requested_commit_id"].upper()} == job | request
