@@ -58,8 +58,7 @@ choose_sdks() {
   hip_version=$(sed -n 's/^  version: "\(.*\)"/\1/p' "$state/sdks.yaml")
 
   cuda_name="" cuda_version=""
-  if command -v micromamba >/dev/null && suits_cuda_12 &&
-    deploy/sdks/fetch.sh cuda-12.8 >>"$state/sdks.yaml"; then
+  if command -v micromamba >/dev/null && deploy/sdks/fetch.sh cuda-12.8 >>"$state/sdks.yaml"; then
     cuda_name=cuda12 cuda_version=12.8.93
   elif nvcc=$(command -v nvcc); then
     cuda_version=$("$nvcc" --version | sed -n 's/.*, V\([0-9.]*\)$/\1/p')
@@ -71,12 +70,7 @@ choose_sdks() {
   path: "$(dirname "$(dirname "$(readlink -f "$nvcc")")")"
 YAML
   fi
-  echo "HIP $hip_version; CUDA ${cuda_version:-is left out: it needs nvcc, or micromamba and glibc before 2.41}"
-}
-
-# CUDA 12's headers clash with the sinpi and cospi of glibc 2.41.
-suits_cuda_12() {
-  dpkg --compare-versions "$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)" lt 2.41
+  echo "HIP $hip_version; CUDA ${cuda_version:-is left out, for lack of nvcc or micromamba}"
 }
 
 write_config() {
@@ -147,6 +141,8 @@ suggest_next() {
     echo "The kernels, the configuration and the daemons' logs are in $state."
     return
   fi
+  local upgrade="asks for HIP 5.7, which this farm lacks"
+  [ "$hip_version" = 5.2.21153 ] || upgrade="asks for HIP 5.7"
   cat <<TEXT
 The farm stays up until you press Ctrl-C. In another terminal:
 
@@ -155,7 +151,7 @@ The farm stays up until you press Ctrl-C. In another terminal:
   kernelfarm job list
   kernelfarm job show 2 --json
   kernelfarm job log 2 | kernelfarm diagnose -
-  kernelfarm submit --track-id vexp --patch-id 3 --follow compile-gpu      # asks for HIP 5.7
+  kernelfarm submit --track-id vexp --patch-id 3 --follow compile-gpu      # $upgrade
   kernelfarm submit --track-id vexp --service-env-id PROD compile-gpu      # waits, and says why
 
 The track builds the branch main of $state/example: commit there, and submit.

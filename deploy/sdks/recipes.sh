@@ -72,6 +72,10 @@ YAML
 }
 
 download_cuda-12.8() {
+  local glibc
+  glibc=$(getconf GNU_LIBC_VERSION)
+  dpkg --compare-versions "${glibc#glibc }" lt 2.41 ||
+    die "CUDA 12.8 cannot compile here: its sinpi and cospi clash with those of $glibc"
   from_conda_forge \
     {cuda-nvcc-tools,cuda-nvvm-tools,cuda-nvvm-dev_linux-64,cuda-crt-dev_linux-64}=12.8.93 \
     {cuda-cudart-dev_linux-64,cuda-cudart_linux-64,cuda-cccl_linux-64}=12.8.90
