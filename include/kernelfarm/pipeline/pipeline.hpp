@@ -11,7 +11,7 @@
 /// One job on one machine: checkout, provision, configure, build, collect.
 namespace kernelfarm::pipeline {
 
-/// Where a job's results go. Called on the thread that runs the job.
+/// Where a job's results go. Calls may come from any thread, but never two at once.
 class Sink {
  public:
   virtual ~Sink() = default;

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/platform/file.hpp"
+#include "kernelfarm/protocol/job.hpp"
+
+namespace kernelfarm::pipeline {
+
+constexpr std::size_t most_artifacts = 10'000;
+
+struct Output {
+  std::string path;  ///< Relative to the build folder, with `/`.
+  fs::path file;     ///< A regular file inside the build folder, and never a link.
+};
+
+struct Outputs {
+  std::vector<Output> files;                    ///< Sorted by path.
+  std::vector<std::string> unmatched_patterns;  ///< In the track's order.
+  std::vector<std::string> left_out;  ///< Matches that lead to no file in the build folder.
+};
+
+/// What the patterns match. Fails as `too_large` past `limit` matches, and as `invalid_input` for a
+/// name that some platform could not store.
+Result<Outputs> find_outputs(const fs::path& build_folder, const std::vector<std::string>& patterns,
+                             std::size_t limit = most_artifacts);
+
+Result<protocol::Artifact> measure(const Output& output);
+
+}  // namespace kernelfarm::pipeline

@@ -1,0 +1,142 @@
+#include "journal.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace kernelfarm::pipeline {
+
+using protocol::Failure;
+using protocol::StepState;
+
+Journal::Journal(Sink& sink, std::vector<std::string> secrets,
+                 const std::vector<std::string>& steps)
+    : sink_(sink), redactor_(std::move(secrets)) {
+  for (const std::string& name : steps) {
+    report_.steps.push_back({.name = name});
+  }
+}
+
+void Journal::write(std::string_view bytes) {
+  const std::scoped_lock lock(mutex_);
+  emit(redactor_.feed(bytes));
+}
+
+std::int64_t Journal::say(std::string_view line) {
+  const std::scoped_lock lock(mutex_);
+  end_line();
+  const std::int64_t first_line = line_;
+  emit(redactor_.redacted(line) + '\n');
+  return first_line;
+}
+
+void Journal::warn(std::string_view warning) {
+  say(fmt::format("warning: {}", warning));
+  const std::scoped_lock lock(mutex_);
+  report_.warnings.push_back(redactor_.redacted(warning));
+}
+
+Failure Journal::explain(protocol::Category category, const Error& error) {
+  Failure failure{.category = category,
+                  .message = redactor_.redacted(error.message),
+                  .log_line = say("error: " + error.message)};
+  if (!error.hint.empty()) {
+    failure.hint = redactor_.redacted(error.hint);
+    say("hint: " + error.hint);
+  }
+  return failure;
+}
+
+void Journal::start_diagnosis(diagnose::Context context) {
+  const std::scoped_lock lock(mutex_);
+  end_line();
+  diagnoser_.emplace(std::move(context));
+  lines_before_diagnosis_ = line_ - 1;
+}
+
+std::vector<Failure> Journal::diagnosed() const {
+  const std::scoped_lock lock(mutex_);
+  return errors_so_far();
+}
+
+void Journal::begin_step(std::size_t index) {
+  const std::scoped_lock lock(mutex_);
+  step_ = index;
+  step_watch_ = {};
+  report_.steps[step_].state = StepState::running;
+  end_line();
+  emit(fmt::format("==> {}\n", report_.steps[step_].name));
+  publish({});
+}
+
+void Journal::end_step(StepState state) {
+  const std::scoped_lock lock(mutex_);
+  report_.steps[step_].state = state;
+  report_.steps[step_].seconds = step_watch_.seconds();
+}
+
+void Journal::amend(const std::function<void(protocol::Report&)>& change) {
+  const std::scoped_lock lock(mutex_);
+  change(report_);
+  has_news_ = true;
+}
+
+Result<> Journal::add_artifact(const protocol::Artifact& artifact, const fs::path& file) {
+  const std::scoped_lock lock(mutex_);
+  KF_TRY(sink_.artifact(artifact, file));
+  report_.artifacts.push_back(artifact);
+  return {};
+}
+
+void Journal::report_news() {
+  const std::scoped_lock lock(mutex_);
+  if (!has_news_) return;
+  // A tool that is still running has failed for certain only where ninja names the edge.
+  std::vector<Failure> errors = errors_so_far();
+  std::erase_if(errors, [](const Failure& failure) { return !failure.target; });
+  publish(std::move(errors));
+}
+
+protocol::Report Journal::close(std::vector<Failure> errors) {
+  const std::scoped_lock lock(mutex_);
+  end_line();
+  for (protocol::Step& step : report_.steps) {
+    if (step.state == StepState::pending) step.state = StepState::skipped;
+  }
+  publish(std::move(errors));
+  return report_;
+}
+
+void Journal::emit(std::string_view safe_bytes) {
+  if (safe_bytes.empty()) return;
+  sink_.log(safe_bytes);
+  if (diagnoser_) diagnoser_->feed(safe_bytes);
+  line_ += std::ranges::count(safe_bytes, '\n');
+  mid_line_ = safe_bytes.back() != '\n';
+  has_news_ = true;
+}
+
+void Journal::end_line() {
+  emit(redactor_.flush());
+  if (mid_line_) emit("\n");
+}
+
+void Journal::publish(std::vector<Failure> errors) {
+  protocol::Step& step = report_.steps[step_];
+  if (step.state == StepState::running) step.seconds = step_watch_.seconds();
+  if (diagnoser_) report_.progress = diagnoser_->progress();
+  report_.summary.category = errors.empty() ? protocol::Category::none : errors.front().category;
+  report_.summary.errors = std::move(errors);
+  sink_.report(report_);
+  has_news_ = false;
+}
+
+std::vector<Failure> Journal::errors_so_far() const {
+  if (!diagnoser_) return {};
+  std::vector<Failure> errors = diagnoser_->summary().errors;
+  for (Failure& failure : errors) {
+    if (failure.log_line) *failure.log_line += lines_before_diagnosis_;
+  }
+  return errors;
+}
+
+}  // namespace kernelfarm::pipeline

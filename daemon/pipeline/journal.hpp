@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernelfarm/base/time.hpp"
+#include "kernelfarm/diagnose/diagnoser.hpp"
+#include "kernelfarm/pipeline/pipeline.hpp"
+
+#include "redactor.hpp"
+
+namespace kernelfarm::pipeline {
+
+/// A running job's log and report, and the only way to its sink. Thread-safe.
+class Journal {
+ public:
+  Journal(Sink& sink, std::vector<std::string> secrets, const std::vector<std::string>& steps);
+
+  /// Logs a tool's bytes.
+  void write(std::string_view bytes);
+  /// Logs a line of the farm's own, on a fresh line, and gives its number.
+  std::int64_t say(std::string_view line);
+  /// Logs a warning, and keeps it in the report.
+  void warn(std::string_view warning);
+  /// Logs a failure that the farm found, and gives it as a summary's entry.
+  protocol::Failure explain(protocol::Category category, const Error& error);
+
+  /// Reads the log from here on for progress and errors. What git or a download recovered from
+  /// earlier is then never taken for the cause of a failed build.
+  void start_diagnosis(diagnose::Context context);
+  [[nodiscard]] std::vector<protocol::Failure> diagnosed() const;
+
+  void begin_step(std::size_t index);
+  void end_step(protocol::StepState state);
+  /// Changes what the next report says.
+  void amend(const std::function<void(protocol::Report&)>& change);
+  Result<> add_artifact(const protocol::Artifact& artifact, const fs::path& file);
+
+  /// Reports progress and errors, if the log has grown since the last report.
+  void report_news();
+  /// Ends the log, skips the steps that never began, and gives the last report.
+  protocol::Report close(std::vector<protocol::Failure> errors);
+
+ private:
+  void emit(std::string_view safe_bytes);
+  void end_line();
+  void publish(std::vector<protocol::Failure> errors);
+  [[nodiscard]] std::vector<protocol::Failure> errors_so_far() const;
+
+  mutable std::mutex mutex_;
+  Sink& sink_;
+  Redactor redactor_;
+  std::int64_t line_ = 1;
+  bool mid_line_ = false;
+  bool has_news_ = false;
+
+  std::optional<diagnose::Diagnoser> diagnoser_;
+  std::int64_t lines_before_diagnosis_ = 0;
+
+  protocol::Report report_;
+  std::size_t step_ = 0;
+  Stopwatch step_watch_;
+};
+
+}  // namespace kernelfarm::pipeline

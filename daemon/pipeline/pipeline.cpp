@@ -1,0 +1,113 @@
+#include "kernelfarm/pipeline/pipeline.hpp"
+
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "journal.hpp"
+#include "steps.hpp"
+
+namespace kernelfarm::pipeline {
+namespace {
+
+struct NamedStep {
+  std::string_view name;
+  Verdict (Steps::*take)();
+};
+
+constexpr std::array<NamedStep, 5> step_order{{{"checkout", &Steps::checkout},
+                                               {"provision", &Steps::provision},
+                                               {"configure", &Steps::configure},
+                                               {"build", &Steps::build},
+                                               {"collect", &Steps::collect}}};
+
+constexpr Duration report_interval = std::chrono::milliseconds(200);
+
+std::vector<std::string> step_names() {
+  std::vector<std::string> names;
+  names.reserve(step_order.size());
+  for (const NamedStep& step : step_order) {
+    names.emplace_back(step.name);
+  }
+  return names;
+}
+
+/// A credential may be "user:password", whose password could be printed alone.
+std::vector<std::string> secrets_of(const protocol::Plan& plan) {
+  if (!plan.git_credential) return {};
+  const std::string& credential = *plan.git_credential;
+  const std::size_t colon = credential.find(':');
+  if (colon == std::string::npos) return {credential};
+  return {credential, credential.substr(colon + 1)};
+}
+
+/// Keeps the report fresh while a step blocks the job's thread, and halts the job at its timeout.
+std::jthread supervise(Journal& journal, Duration timeout, std::stop_source& halt) {
+  return std::jthread([&journal, timeout, &halt](const std::stop_token& job_ended) {
+    const Stopwatch job_watch;
+    while (sleep_for(report_interval, job_ended)) {
+      journal.report_news();
+      if (job_watch.elapsed() >= timeout) halt.request_stop();
+    }
+  });
+}
+
+Fault timeout_fault(std::string_view step, Duration timeout) {
+  return {.category = protocol::Category::timeout,
+          .error = fail(ErrorCode::timed_out, "the job reached its timeout of {} during {}",
+                        format_duration(timeout), step)
+                       .with_hint("If it needs longer, raise the track's timeout.")};
+}
+
+Verdict take_steps(const protocol::Plan& plan, const Machine& machine, Journal& journal,
+                   const std::stop_token& stop) {
+  const Duration timeout = std::chrono::seconds(plan.track.timeout_seconds);
+  std::stop_source halt;
+  const std::stop_callback on_stop(stop, [&halt] { halt.request_stop(); });
+  const std::jthread supervisor = supervise(journal, timeout, halt);
+
+  Steps steps(plan, machine, journal, halt.get_token());
+  for (std::size_t index = 0; index < step_order.size(); ++index) {
+    const NamedStep& step = step_order[index];
+    journal.begin_step(index);
+    Verdict fault = halt.stop_requested() ? Verdict(Fault{}) : (steps.*step.take)();
+    if (!fault) {
+      journal.end_step(protocol::StepState::succeeded);
+      continue;
+    }
+    if (stop.stop_requested()) {
+      journal.end_step(protocol::StepState::cancelled);
+      return Fault{.state = protocol::JobState::cancelled};
+    }
+    journal.end_step(protocol::StepState::failed);
+    if (!halt.stop_requested()) return fault;
+
+    Fault overdue = timeout_fault(step.name, timeout);
+    overdue.diagnosed = std::move(fault->diagnosed);
+    return overdue;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+protocol::Outcome run(const protocol::Plan& plan, const Machine& machine, Sink& sink,
+                      const std::stop_token& stop) {
+  Journal journal(sink, secrets_of(plan), step_names());
+  Verdict fault = take_steps(plan, machine, journal, stop);
+  if (!fault) return {.state = protocol::JobState::succeeded, .report = journal.close({})};
+
+  protocol::Outcome outcome{.state = fault->state};
+  std::vector<protocol::Failure> errors = std::move(fault->diagnosed);
+  if (fault->error) errors.insert(errors.begin(), journal.explain(fault->category, *fault->error));
+  if (outcome.state == protocol::JobState::errored) outcome.reason = errors.front().message;
+  if (outcome.state == protocol::JobState::cancelled) outcome.reason = "the job was cancelled";
+  outcome.report = journal.close(std::move(errors));
+  return outcome;
+}
+
+}  // namespace kernelfarm::pipeline

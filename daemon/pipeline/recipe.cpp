@@ -1,0 +1,110 @@
+#include "recipe.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+#include <utility>
+
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/sdk/toolchain.hpp"
+
+namespace kernelfarm::pipeline {
+namespace {
+
+/// Paths use `/`, since CMake takes a backslash for an escape.
+protocol::Variables placeholders_of(const Workspace& workspace,
+                                    const std::vector<sdk::Installed>& sdks) {
+  protocol::Variables placeholders{{"{source}", workspace.clone.tree.generic_string()}};
+  for (const sdk::Installed& installed : sdks) {
+    placeholders["{sdk." + installed.sdk.name + "}"] = installed.root.generic_string();
+  }
+  return placeholders;
+}
+
+Error unknown_placeholder(const std::string& word, const protocol::Variables& placeholders) {
+  std::vector<std::string> known;
+  for (const auto& placeholder : placeholders) {
+    known.push_back(placeholder.first);
+  }
+  return fail(ErrorCode::invalid_input, "the track uses `{}`, but lists no such SDK", word)
+      .with_hint(suggest(word, known));
+}
+
+/// Other braces, such as those of CMake's `${NAME}`, stay as they are.
+Result<std::string> expand(std::string_view text, const protocol::Variables& placeholders) {
+  std::string expanded;
+  for (std::size_t close = text.find('}'); close != std::string_view::npos;
+       close = text.find('}')) {
+    const std::size_t open = std::min(text.rfind('{', close), close);
+    const std::string word(text.substr(open, close + 1 - open));
+    const auto found = placeholders.find(word);
+    if (found == placeholders.end() && word.starts_with("{sdk.")) {
+      return unknown_placeholder(word, placeholders);
+    }
+    expanded += text.substr(0, open);
+    expanded += found == placeholders.end() ? word : found->second;
+    text.remove_prefix(close + 1);
+  }
+  return expanded.append(text);
+}
+
+std::string search_path(const std::vector<fs::path>& first, const std::string& rest) {
+  std::vector<std::string> folders;
+  folders.reserve(first.size() + 1);
+  for (const fs::path& folder : first) {
+    folders.push_back(folder.string());
+  }
+  if (!rest.empty()) folders.push_back(rest);
+  return join(folders, std::string(1, platform::path_list_separator()));
+}
+
+}  // namespace
+
+Result<Recipe> recipe_for(const protocol::Track& track, const Workspace& workspace,
+                          const std::vector<sdk::Installed>& sdks, platform::Environment system,
+                          int cores) {
+  const sdk::Toolchain toolchain = sdk::toolchain_of(sdks);
+  const protocol::Variables placeholders = placeholders_of(workspace, sdks);
+  Recipe recipe{.environment = std::move(system)};
+
+  for (const auto& [name, value] : toolchain.env) {
+    recipe.environment[name] = value;
+  }
+  for (const auto& [name, value] : track.env) {
+    KF_LET(recipe.environment[name], expand(value, placeholders));
+  }
+  recipe.environment["PATH"] = search_path(toolchain.path, recipe.environment["PATH"]);
+
+  const fs::path& tree = workspace.clone.tree;
+  const fs::path source = track.source_dir == "." ? tree : tree / track.source_dir;
+  recipe.configure = {"cmake",
+                      "-G",
+                      "Ninja",
+                      "-S",
+                      source.generic_string(),
+                      "-B",
+                      workspace.build.generic_string()};
+  for (const auto& [name, value] : toolchain.cmake) {
+    recipe.configure.push_back(fmt::format("-D{}={}", name, value));
+  }
+  for (const std::string& argument : track.cmake_args) {
+    KF_LET(recipe.configure.emplace_back(), expand(argument, placeholders));
+  }
+
+  recipe.build = {"ninja", "-k", "0", "-j", std::to_string(cores)};
+  if (!track.targets.empty()) recipe.build.emplace_back("--");
+  recipe.build.insert(recipe.build.end(), track.targets.begin(), track.targets.end());
+  return recipe;
+}
+
+std::string command_line(const std::vector<std::string>& arguments) {
+  std::vector<std::string> words;
+  for (const std::string& argument : arguments) {
+    const bool plain =
+        !argument.empty() && argument.find_first_of(" \t\n\"'$;&|<>()*?") == std::string::npos;
+    words.push_back(plain ? argument : "'" + replace_all(argument, "'", R"('\'')") + "'");
+  }
+  return join(words, " ");
+}
+
+}  // namespace kernelfarm::pipeline

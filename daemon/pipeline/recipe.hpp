@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernelfarm/platform/process.hpp"
+#include "kernelfarm/protocol/plan.hpp"
+#include "kernelfarm/sdk/store.hpp"
+
+#include "workspace.hpp"
+
+namespace kernelfarm::pipeline {
+
+/// The commands that build a checkout, and the whole environment that they see.
+struct Recipe {
+  platform::Environment environment;
+  std::vector<std::string> configure;
+  std::vector<std::string> build;
+};
+
+/// The track's settings override the SDKs', which override `system`; the SDKs lead PATH in any
+/// case. An `{sdk.NAME}` that the track lacks is `invalid_input`.
+Result<Recipe> recipe_for(const protocol::Track& track, const Workspace& workspace,
+                          const std::vector<sdk::Installed>& sdks, platform::Environment system,
+                          int cores);
+
+/// The command for people to read, with quotes around the arguments that need them.
+std::string command_line(const std::vector<std::string>& arguments);
+
+}  // namespace kernelfarm::pipeline

@@ -1,0 +1,196 @@
+#include "steps.hpp"
+
+#include <cstddef>
+#include <utility>
+
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/platform/folder.hpp"
+#include "kernelfarm/platform/machine.hpp"
+#include "kernelfarm/protocol/names.hpp"
+#include "kernelfarm/sdk/selection.hpp"
+
+#include "collect.hpp"
+
+namespace kernelfarm::pipeline {
+namespace {
+
+using protocol::Category;
+using protocol::JobState;
+
+/// Whether the same job would meet the same error on any worker, at any time.
+bool is_jobs_own(ErrorCode code) {
+  return code == ErrorCode::not_found || code == ErrorCode::invalid_input ||
+         code == ErrorCode::unauthorized || code == ErrorCode::too_large;
+}
+
+Fault farms_fault(Category category, const Error& error) {
+  return {.state = JobState::errored,
+          .category = error.code == ErrorCode::disk_full ? Category::disk_full : category,
+          .error = error};
+}
+
+Fault fault_of(Category category, const Error& error) {
+  if (is_jobs_own(error.code)) return {.category = category, .error = error};
+  return farms_fault(category, error);
+}
+
+template <class T>
+Verdict verdict_on(const Result<T>& result, Category category) {
+  if (result) return std::nullopt;
+  return fault_of(category, result.error());
+}
+
+Error out_of_disk(const Machine& machine) {
+  return fail(ErrorCode::disk_full, "the disk that holds {} is full", machine.data_folder.string())
+      .with_hint("Free some space there, or move the data folder to a larger disk.");
+}
+
+}  // namespace
+
+Steps::Steps(const protocol::Plan& plan, const Machine& machine, Journal& journal,
+             std::stop_token stop)
+    : plan_(plan),
+      machine_(machine),
+      journal_(journal),
+      stop_(std::move(stop)),
+      workspace_(workspace_of(machine, plan.track.id)) {}
+
+Verdict Steps::checkout() {
+  return verdict_on(fetch_source(), Category::checkout_error);
+}
+
+Verdict Steps::provision() {
+  return verdict_on(provide_sdks(), Category::sdk_missing);
+}
+
+Verdict Steps::configure() {
+  Result<Recipe> recipe =
+      recipe_for(plan_.track, workspace_, sdks_, platform::minimal_environment(), machine_.cores);
+  if (!recipe) return fault_of(Category::configure_error, recipe.error());
+  recipe_ = *std::move(recipe);
+
+  if (const Result<> tools = require_build_tools(); !tools) {
+    return farms_fault(Category::configure_error, tools.error());
+  }
+  if (const Result<> created = platform::create_folders(workspace_.build); !created) {
+    return farms_fault(Category::filesystem_error, created.error());
+  }
+  journal_.start_diagnosis({.source_root = workspace_.clone.tree.generic_string(),
+                            .build_folder = workspace_.build.generic_string()});
+  return run_tool(recipe_.configure, [this](std::string_view bytes) { omissions_.feed(bytes); });
+}
+
+Verdict Steps::build() {
+  constexpr std::size_t opening_size = 1024;
+  std::string opening;
+  Verdict fault = run_tool(recipe_.build, [&](std::string_view bytes) {
+    opening += bytes.substr(0, opening_size - opening.size());
+  });
+
+  // A target is most often unknown because CMake turned the kernels off.
+  if (fault && fault->state == JobState::failed &&
+      opening.starts_with("ninja: error: unknown target")) {
+    const std::string symptom = opening.substr(0, opening.find_first_of("\r\n"));
+    return Fault{.category = omissions_.category(), .error = omissions_.explain(symptom)};
+  }
+  return fault;
+}
+
+Verdict Steps::collect() {
+  const bool required = plan_.request.needs_gpu_binaries;
+  if (required && plan_.track.artifacts.empty()) {
+    return Fault{.category = Category::configure_error,
+                 .error = fail(ErrorCode::invalid_input,
+                               "the job needs GPU binaries, but track `{}` has no `artifacts`",
+                               plan_.track.id)
+                              .with_hint("Give the track a pattern such as \"**/*.cubin\".")};
+  }
+  const Result<std::vector<std::string>> unmatched = deliver_artifacts();
+  if (!unmatched || unmatched->empty()) return verdict_on(unmatched, Category::filesystem_error);
+
+  const Error missing =
+      omissions_.explain(fmt::format("no artifact matches `{}`", join(*unmatched, "` or `")));
+  if (required) return Fault{.category = omissions_.category(), .error = missing};
+  journal_.warn(missing.message);
+  return std::nullopt;
+}
+
+Result<> Steps::fetch_source() {
+  KF_TRY(protocol::check_name("track", plan_.track.id));
+  KF_LET(workspace_lock_, claim(workspace_, stop_));
+  KF_LET(const auto checkout, source::check_out(plan_, workspace_.clone, log_writer(), stop_));
+  journal_.amend([&](protocol::Report& report) { report.commit_id = checkout.commit_id; });
+  return {};
+}
+
+Result<> Steps::provide_sdks() {
+  KF_LET(const auto selected, sdk::select(plan_, workspace_.clone.tree, platform::this_platform()));
+  journal_.amend([&](protocol::Report& report) {
+    for (const protocol::Sdk& sdk : selected) {
+      report.sdks[sdk.name] = sdk.version;
+    }
+  });
+  for (const protocol::Sdk& sdk : selected) {
+    KF_LET(auto installed, machine_.sdks.provide(sdk, log_writer(), stop_));
+    sdks_.push_back(std::move(installed));
+  }
+  return {};
+}
+
+Result<> Steps::require_build_tools() const {
+  for (const std::string& program : {recipe_.configure.front(), recipe_.build.front()}) {
+    if (!platform::find_program(program, recipe_.environment)) {
+      return fail(ErrorCode::not_found, "`{}` is not on the build's PATH", program)
+          .with_hint(
+              "Install cmake and ninja on this machine, or give the track an SDK with them.");
+    }
+  }
+  return {};
+}
+
+Result<std::vector<std::string>> Steps::deliver_artifacts() {
+  KF_LET(auto outputs, find_outputs(workspace_.build, plan_.track.artifacts));
+  if (!outputs.left_out.empty()) {
+    journal_.warn(fmt::format("not collected, as not a file inside the build folder: {:.2000}",
+                              join(outputs.left_out, ", ")));
+  }
+  for (const Output& output : outputs.files) {
+    if (stop_.stop_requested()) return fail(ErrorCode::cancelled, "collecting was cancelled");
+    KF_LET(const auto artifact, measure(output));
+    KF_TRY(journal_.add_artifact(artifact, output.file));
+    journal_.say(fmt::format("{} ({})", artifact.path, format_size(artifact.size)));
+  }
+  return std::move(outputs.unmatched_patterns);
+}
+
+Verdict Steps::run_tool(const std::vector<std::string>& arguments, const LogWriter& watch) {
+  journal_.say("$ " + command_line(arguments));
+  const platform::Command command{.arguments = arguments,
+                                  .directory = workspace_.build,
+                                  .environment = recipe_.environment,
+                                  .low_priority = true};
+  const auto on_output = [&](platform::Stream, std::string_view bytes) {
+    journal_.write(bytes);
+    watch(bytes);
+  };
+  const Result<platform::Exit> exit = platform::run(command, on_output, stop_);
+  if (!exit) return farms_fault(Category::unknown, exit.error());
+  if (exit->succeeded()) return std::nullopt;
+
+  Fault fault;
+  std::vector<protocol::Failure> diagnosed = journal_.diagnosed();
+  if (is_out_of_disk(machine_)) {
+    fault = farms_fault(Category::disk_full, out_of_disk(machine_));
+  } else if (diagnosed.empty()) {
+    fault.error = fail(ErrorCode::internal, "{} {}", arguments.front(), exit->describe())
+                      .with_hint("The cause should be in the last lines of the log.");
+  }
+  fault.diagnosed = std::move(diagnosed);
+  return fault;
+}
+
+LogWriter Steps::log_writer() {
+  return [this](std::string_view bytes) { journal_.write(bytes); };
+}
+
+}  // namespace kernelfarm::pipeline

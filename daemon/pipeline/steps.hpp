@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernelfarm/pipeline/pipeline.hpp"
+
+#include "journal.hpp"
+#include "omissions.hpp"
+#include "recipe.hpp"
+#include "workspace.hpp"
+
+namespace kernelfarm::pipeline {
+
+/// Why a step ends its job.
+struct Fault {
+  protocol::JobState state = protocol::JobState::failed;
+  protocol::Category category = protocol::Category::unknown;
+  std::optional<Error> error;                ///< What the farm saw, if the log does not say it all.
+  std::vector<protocol::Failure> diagnosed;  ///< What the tools said.
+};
+
+/// Nothing, if the step succeeded.
+using Verdict = std::optional<Fault>;
+
+/// The steps of one job, to be taken in order, and what each leaves for the next.
+class Steps {
+ public:
+  Steps(const protocol::Plan& plan, const Machine& machine, Journal& journal, std::stop_token stop);
+
+  Verdict checkout();
+  Verdict provision();
+  Verdict configure();
+  Verdict build();
+  Verdict collect();
+
+ private:
+  Result<> fetch_source();
+  Result<> provide_sdks();
+  Result<> require_build_tools() const;
+  /// Hands the artifacts over, and gives the patterns that matched none.
+  Result<std::vector<std::string>> deliver_artifacts();
+  /// Every command that runs the project's code starts here.
+  Verdict run_tool(const std::vector<std::string>& arguments, const LogWriter& watch);
+  LogWriter log_writer();
+
+  const protocol::Plan& plan_;
+  const Machine& machine_;
+  Journal& journal_;
+  std::stop_token stop_;
+
+  Workspace workspace_;
+  std::optional<platform::File> workspace_lock_;
+  std::vector<sdk::Installed> sdks_;
+  Recipe recipe_;
+  Omissions omissions_;
+};
+
+}  // namespace kernelfarm::pipeline

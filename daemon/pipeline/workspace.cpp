@@ -1,0 +1,57 @@
+#include "workspace.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <system_error>
+#include <utility>
+
+#include "kernelfarm/platform/folder.hpp"
+
+namespace kernelfarm::pipeline {
+namespace {
+
+constexpr int workspaces_format = 1;
+constexpr std::string_view workspaces_name = "work";
+/// Above zero, because a tool that cannot finish a file usually removes it.
+constexpr std::uint64_t least_usable_space = 16 * mebibyte;
+
+}  // namespace
+
+Result<Machine> open_machine(const fs::path& data_folder, int cores,
+                             sdk::FetchFromFarm fetch_from_farm) {
+  KF_TRY(platform::create_folders(data_folder / workspaces_name));
+  // Tools run in other folders and print resolved paths, so ours must be resolved too.
+  std::error_code error;
+  fs::path folder = fs::canonical(data_folder, error);
+  if (error) return os_error(error, "resolve " + data_folder.string());
+
+  KF_TRY(platform::require_format(folder / workspaces_name, "workspaces", workspaces_format));
+  KF_LET(auto sdks, sdk::Store::open(folder / "sdks", std::move(fetch_from_farm)));
+  return Machine{
+      .data_folder = std::move(folder), .sdks = std::move(sdks), .cores = std::max(cores, 1)};
+}
+
+Workspace workspace_of(const Machine& machine, std::string_view track_id) {
+  const fs::path folder = machine.data_folder / workspaces_name / track_id;
+  return {.folder = folder,
+          .clone = {.git_folder = folder / "git", .tree = folder / "src"},
+          .build = folder / "build"};
+}
+
+fs::path build_folder(const Machine& machine, std::string_view track_id) {
+  return workspace_of(machine, track_id).build;
+}
+
+Result<platform::File> claim(const Workspace& workspace, const std::stop_token& stop) {
+  KF_TRY(platform::create_folders(workspace.folder));
+  KF_LET(auto lock, platform::wait_for_lock(workspace.folder / "lock", stop));
+  KF_TRY(platform::remove_tree(workspace.build));
+  return lock;
+}
+
+bool is_out_of_disk(const Machine& machine) {
+  const Result<std::uint64_t> space = platform::free_space(machine.data_folder);
+  return space && *space < least_usable_space;
+}
+
+}  // namespace kernelfarm::pipeline

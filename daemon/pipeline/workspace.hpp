@@ -1,0 +1,27 @@
+#pragma once
+
+#include <stop_token>
+#include <string_view>
+
+#include "kernelfarm/pipeline/pipeline.hpp"
+#include "kernelfarm/source/checkout.hpp"
+
+namespace kernelfarm::pipeline {
+
+/// One track's folders on this machine. Their names are short, for the sake of Windows' path limit.
+struct Workspace {
+  fs::path folder;
+  source::Clone clone;
+  fs::path build;
+};
+
+Workspace workspace_of(const Machine& machine, std::string_view track_id);
+
+/// Waits until no other job uses the workspace, and removes the last build. The workspace is the
+/// caller's while the file stays open.
+Result<platform::File> claim(const Workspace& workspace, const std::stop_token& stop);
+
+/// Whether the volume of the machine's data is too full for any tool to be expected to work.
+bool is_out_of_disk(const Machine& machine);
+
+}  // namespace kernelfarm::pipeline
