@@ -1,0 +1,89 @@
+#include "kernelfarm/client/worker_client.hpp"
+
+#include <string_view>
+#include <utility>
+
+#include "kernelfarm/protocol/json.hpp"
+
+namespace kernelfarm::client {
+namespace {
+
+std::string attempt_path(protocol::AttemptId attempt, std::string_view rest) {
+  return fmt::format("/api/v1/worker/jobs/{}/attempts/{}/{}", attempt.job_id, attempt.number, rest);
+}
+
+template <class Message>
+Call worker_call(std::string method, std::string path, const Message& message) {
+  return {.method = std::move(method),
+          .path = std::move(path),
+          .headers = {{"content-type", "application/json"}},
+          .body = protocol::to_json(message)};
+}
+
+/// A reply that is not ours, such as a proxy's page, is a fault of the way and not a refusal.
+template <class Message>
+Result<Message> worker_reply(const Result<Answer>& answer) {
+  KF_TRY(answer);
+  Result<Message> message = protocol::from_json<Message>(answer->body);
+  if (message) return message;
+  return fail(ErrorCode::unreachable, "the reply is not a coordinator's: {}",
+              message.error().message);
+}
+
+}  // namespace
+
+WorkerClient::WorkerClient(Farm farm) : connection_(std::move(farm)) {}
+
+Result<> WorkerClient::enrol(const protocol::Enrolment& enrolment, const std::stop_token& stop) {
+  KF_TRY(connection_.send(worker_call("POST", "/api/v1/worker/enrol", enrolment), stop));
+  return {};
+}
+
+Result<protocol::WantedState> WorkerClient::sync(const protocol::PresentState& present,
+                                                 Duration patience, const std::stop_token& stop) {
+  Call call = worker_call("POST", "/api/v1/worker/sync", present);
+  call.patience = patience;
+  return worker_reply<protocol::WantedState>(connection_.send(std::move(call), stop));
+}
+
+Result<protocol::LogReceipt> WorkerClient::append_log(protocol::AttemptId attempt,
+                                                      std::uint64_t offset, std::string bytes,
+                                                      const std::stop_token& stop) {
+  Call call{.method = "POST",
+            .path = attempt_path(attempt, "log"),
+            .query = {{"offset", std::to_string(offset)}},
+            .headers = {{"content-type", "application/octet-stream"}},
+            .body = std::move(bytes)};
+  return worker_reply<protocol::LogReceipt>(connection_.send(std::move(call), stop));
+}
+
+Result<> WorkerClient::put_report(protocol::AttemptId attempt, const protocol::Report& report,
+                                  const std::stop_token& stop) {
+  KF_TRY(connection_.send(worker_call("PUT", attempt_path(attempt, "report"), report), stop));
+  return {};
+}
+
+Result<> WorkerClient::put_artifact(protocol::AttemptId attempt, const std::string& sha256,
+                                    net::StreamedBody bytes, const std::stop_token& stop) {
+  Call call{.method = "PUT",
+            .path = attempt_path(attempt, "artifacts/" + net::url_encode(sha256)),
+            .headers = {{"content-type", "application/octet-stream"}},
+            .body = std::move(bytes)};
+  KF_TRY(connection_.send(std::move(call), stop));
+  return {};
+}
+
+Result<> WorkerClient::finish(protocol::AttemptId attempt, const protocol::Outcome& outcome,
+                              const std::stop_token& stop) {
+  KF_TRY(connection_.send(worker_call("POST", attempt_path(attempt, "finish"), outcome), stop));
+  return {};
+}
+
+Result<> WorkerClient::fetch_archive(const std::string& sha256, ByteSink sink,
+                                     const std::stop_token& stop) {
+  Call call{.path = "/api/v1/worker/archives/" + net::url_encode(sha256), .sink = std::move(sink)};
+  KF_TRY(connection_.send(std::move(call), stop));
+  return {};
+}
+
+}  // namespace kernelfarm::client

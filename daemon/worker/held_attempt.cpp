@@ -1,0 +1,105 @@
+#include "held_attempt.hpp"
+
+#include <string_view>
+#include <utility>
+
+#include "kernelfarm/base/enum_names.hpp"
+#include "kernelfarm/base/log.hpp"
+
+#include "outcomes.hpp"
+#include "uploader.hpp"
+
+namespace kernelfarm::worker {
+namespace {
+
+/// Ends the build when its log cannot be kept, rather than let it pass with a hole.
+class SpoolSink final : public pipeline::Sink {
+ public:
+  SpoolSink(Spool& spool, std::stop_source& end_build) : spool_(spool), end_build_(end_build) {}
+
+  void log(std::string_view bytes) override {
+    if (logged_) logged_ = spool_.append_log(bytes);
+    if (!logged_) end_build_.request_stop();
+  }
+  void report(const protocol::Report& report) override { spool_.set_report(report); }
+  Result<> artifact(const protocol::Artifact& artifact, const fs::path& file) override {
+    return spool_.add_artifact(artifact, file);
+  }
+
+  [[nodiscard]] const Result<>& logged() const { return logged_; }
+
+ private:
+  Spool& spool_;
+  std::stop_source& end_build_;
+  Result<> logged_;
+};
+
+}  // namespace
+
+HeldAttempt::HeldAttempt(Bench& bench, protocol::AttemptId id, std::unique_ptr<Spool> spool,
+                         std::optional<protocol::Plan> plan)
+    : bench_(bench), id_(id), spool_(std::move(spool)) {
+  if (plan) {
+    builder_ =
+        std::jthread([this, plan = std::move(*plan)] { build(plan, end_build_.get_token()); });
+  } else if (!spool_->outcome()) {
+    end_with(errored_by(fail(ErrorCode::internal, "the worker restarted"), spool_->report()));
+  }
+  uploader_ = std::jthread([this](const std::stop_token& stop) { upload(stop); });
+}
+
+void HeldAttempt::cancel() {
+  cancelled_ = true;
+  end_build_.request_stop();
+}
+
+void HeldAttempt::hand_back() {
+  end_build_.request_stop();
+}
+
+void HeldAttempt::abandon() {
+  released_ = true;
+  uploader_.request_stop();
+}
+
+void HeldAttempt::build(const protocol::Plan& plan, const std::stop_token& stop) {
+  const std::scoped_lock turn(bench_.one_build);
+  SpoolSink sink(*spool_, end_build_);
+  protocol::Outcome outcome = pipeline::run(plan, bench_.machine, sink, stop);
+  if (!sink.logged()) {
+    outcome = errored_by(sink.logged().error(), std::move(outcome.report));
+  } else if (outcome.state == protocol::JobState::cancelled && !stopping()) {
+    outcome.state = protocol::JobState::queued;
+    outcome.reason = "the worker was stopped";
+    outcome.report.artifacts.clear();
+  }
+  end_with(outcome);
+}
+
+void HeldAttempt::end_with(const protocol::Outcome& outcome) {
+  log::info("{}: {}{}", describe(id_), name_of(outcome.state),
+            outcome.reason ? " (" + *outcome.reason + ")" : "");
+  if (const Result<> stored = spool_->end(outcome); !stored) {
+    log::warning("{}: {}", describe(id_), stored.error().text());
+  }
+}
+
+void HeldAttempt::upload(const std::stop_token& stop) {
+  const Result<> uploaded = Uploader(bench_.farm, id_, *spool_, stop).run();
+  const bool interrupted = uploaded.failed_with(ErrorCode::cancelled);
+  if (!uploaded && !interrupted) {
+    log::warning("{}: dropped: {}", describe(id_), uploaded.error().text());
+  }
+  if (!interrupted) released_ = true;
+  end_build_.request_stop();
+  if (builder_.joinable()) builder_.join();
+  if (!released_) return;
+
+  if (const Result<> removed = Spool::discard(std::move(spool_)); !removed) {
+    log::warning("{}: {}", describe(id_), removed.error().text());
+  }
+  done_ = true;
+  bench_.on_done();
+}
+
+}  // namespace kernelfarm::worker

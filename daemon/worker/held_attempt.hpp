@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <thread>
+
+#include "kernelfarm/client/connection.hpp"
+#include "kernelfarm/pipeline/pipeline.hpp"
+
+#include "spool.hpp"
+
+namespace kernelfarm::worker {
+
+/// What all of a worker's attempts share.
+struct Bench {
+  client::Farm farm;
+  pipeline::Machine machine;
+  std::function<void()> on_done;  ///< Called on an attempt's thread, once it is `done`.
+  std::mutex one_build;           ///< The next job may arrive while an abandoned one still ends.
+};
+
+/// An attempt from its assignment until the coordinator has its outcome: a build that fills the
+/// spool, and an upload that follows it. Destroying it ends both, and leaves the spool on disk.
+class HeldAttempt {
+ public:
+  /// Without a plan, it only uploads what an earlier run of the worker spooled.
+  HeldAttempt(Bench& bench, protocol::AttemptId id, std::unique_ptr<Spool> spool,
+              std::optional<protocol::Plan> plan);
+
+  /// Ends the build, and uploads what there is.
+  void cancel();
+  /// Ends the build, and returns the job to the queue.
+  void hand_back();
+  /// Ends the build, and drops its results.
+  void abandon();
+
+  /// Whether it is already being ended at the coordinator's word.
+  [[nodiscard]] bool stopping() const { return cancelled_ || released_; }
+  /// Whether nothing is left of it, in a process or on the disk.
+  [[nodiscard]] bool done() const { return done_; }
+
+ private:
+  void build(const protocol::Plan& plan, const std::stop_token& stop);
+  void end_with(const protocol::Outcome& outcome);
+  void upload(const std::stop_token& stop);
+
+  Bench& bench_;
+  protocol::AttemptId id_;
+  std::unique_ptr<Spool> spool_;
+  std::atomic<bool> cancelled_ = false;
+  std::atomic<bool> released_ = false;  ///< The coordinator wants nothing more of it.
+  std::atomic<bool> done_ = false;
+  std::stop_source end_build_;
+  std::jthread builder_;
+  std::jthread uploader_;  ///< Last, so that it is the first to be stopped; it ends the builder.
+};
+
+}  // namespace kernelfarm::worker

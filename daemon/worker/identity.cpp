@@ -1,0 +1,81 @@
+#include "identity.hpp"
+
+#include <cstddef>
+#include <utility>
+
+#include "kernelfarm/base/digest.hpp"
+#include "kernelfarm/base/log.hpp"
+#include "kernelfarm/client/worker_client.hpp"
+#include "kernelfarm/platform/folder.hpp"
+
+#include "outage.hpp"
+
+namespace kernelfarm::worker {
+namespace {
+
+constexpr int identity_format = 1;
+constexpr std::size_t credential_bytes = 32;
+
+fs::path identity_folder(const Options& options) {
+  return options.data_folder / "identity";
+}
+
+/// Written once the coordinator has accepted the credential, and says for whom.
+fs::path enrolment_file(const Options& options) {
+  return identity_folder(options) / "enrolled-as";
+}
+
+std::string enrolment_text(const Options& options) {
+  return fmt::format("{} {}\n", options.name, options.service_env_id);
+}
+
+}  // namespace
+
+Identity::Identity(Options options, std::string credential, bool enrolled)
+    : options_(std::move(options)), credential_(std::move(credential)), enrolled_(enrolled) {}
+
+Result<Identity> Identity::open(const Options& options) {
+  const fs::path folder = identity_folder(options);
+  KF_TRY(platform::create_folders(folder, platform::Access::owner_only));
+  KF_TRY(platform::require_format(folder, "worker's identity", identity_format));
+
+  const fs::path file = folder / "credential";
+  const Result<std::string> stored = platform::read_secret(file);
+  if (stored.failed_with(ErrorCode::io)) return stored.error();
+  const Result<std::string> enrolled_as = platform::read_file(enrolment_file(options));
+  const bool renamed = enrolled_as && *enrolled_as != enrolment_text(options);
+  if (stored && !renamed) return Identity(options, *stored, enrolled_as.ok());
+
+  std::string credential = random_hex(credential_bytes);
+  KF_TRY(platform::write_file(file, credential + '\n', platform::Access::owner_only));
+  KF_TRY(platform::remove_tree(enrolment_file(options)));
+  return Identity(options, std::move(credential), false);
+}
+
+client::Farm Identity::farm() const {
+  return {.urls = options_.coordinator_urls, .token = credential_};
+}
+
+Result<> Identity::enrol(const protocol::WorkerFacts& facts, const std::stop_token& stop) {
+  if (options_.token_file.empty()) {
+    return fail(ErrorCode::invalid_input, "worker `{}` is not enrolled", facts.name)
+        .with_hint("Pass --token-file with a copy of the coordinator's enrol.token.");
+  }
+  KF_LET(auto token, platform::read_secret(options_.token_file).within("the enrolment token"));
+  client::WorkerClient client({.urls = options_.coordinator_urls, .token = std::move(token)});
+  const protocol::Enrolment enrolment{.facts = facts, .credential_sha256 = sha256(credential_)};
+
+  Outage outage("enrol");
+  while (true) {
+    const Result<> accepted = client.enrol(enrolment, stop);
+    if (accepted) break;
+    if (!may_pass(accepted.error()) || !outage.wait_out(accepted.error(), stop)) {
+      return accepted.error().within("cannot enrol");
+    }
+  }
+  log::info("enrolled as {}", facts.name);
+  enrolled_ = true;
+  return platform::write_file(enrolment_file(options_), enrolment_text(options_));
+}
+
+}  // namespace kernelfarm::worker

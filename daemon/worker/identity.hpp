@@ -1,0 +1,33 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+
+#include "kernelfarm/client/connection.hpp"
+#include "kernelfarm/protocol/worker.hpp"
+#include "kernelfarm/worker/worker.hpp"
+
+namespace kernelfarm::worker {
+
+/// The worker's own credential, of which only the digest is ever enrolled.
+class Identity {
+ public:
+  /// Makes and stores a credential, unless the data folder has one for this name and environment.
+  static Result<Identity> open(const Options& options);
+
+  [[nodiscard]] client::Farm farm() const;
+  /// Whether a coordinator has ever accepted the credential.
+  [[nodiscard]] bool enrolled() const { return enrolled_; }
+
+  /// Presents the enrolment token, and keeps trying through an outage.
+  Result<> enrol(const protocol::WorkerFacts& facts, const std::stop_token& stop);
+
+ private:
+  Identity(Options options, std::string credential, bool enrolled);
+
+  Options options_;
+  std::string credential_;
+  bool enrolled_;
+};
+
+}  // namespace kernelfarm::worker

@@ -1,0 +1,181 @@
+#include "session.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+#include <utility>
+
+#include "kernelfarm/base/digest.hpp"
+#include "kernelfarm/base/log.hpp"
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/base/version.hpp"
+#include "kernelfarm/platform/folder.hpp"
+#include "kernelfarm/platform/machine.hpp"
+
+#include "outage.hpp"
+#include "outcomes.hpp"
+
+namespace kernelfarm::worker {
+namespace {
+
+constexpr Duration usual_lease = std::chrono::seconds(90);
+constexpr Duration time_to_hand_back = std::chrono::seconds(3);
+constexpr Duration time_to_say_goodbye = std::chrono::seconds(1);
+
+/// Long enough for a parked call, and short enough to try again before the lease runs out.
+Duration patience_within(Duration lease) {
+  return lease / 2 + std::chrono::seconds(1);
+}
+
+}  // namespace
+
+std::stop_token Changes::watch() {
+  const std::scoped_lock lock(mutex_);
+  if (source_.stop_requested()) source_ = {};
+  return source_.get_token();
+}
+
+void Changes::notify() {
+  const std::scoped_lock lock(mutex_);
+  source_.request_stop();
+}
+
+Session::Session(Options options, Identity identity, pipeline::Machine machine)
+    : options_(std::move(options)),
+      identity_(std::move(identity)),
+      id_(random_hex(16)),
+      spools_(machine.data_folder / "spool"),
+      client_(identity_.farm()),
+      bench_{.farm = identity_.farm(), .machine = std::move(machine), .on_done = [this] {
+               changes_.notify();
+             }} {}
+
+Result<> Session::serve(const std::stop_token& stop) {
+  const std::stop_callback on_stop(stop, [this] { changes_.notify(); });
+  bool just_enrolled = !identity_.enrolled();
+  if (just_enrolled) KF_TRY(enrol(stop));
+  KF_TRY(resume_uploads());
+
+  Outage outage("sync with the coordinator");
+  for (auto changed = changes_.watch(); !stop.stop_requested(); changed = changes_.watch()) {
+    const Result<> synced = sync_once(changed);
+    if (synced) {
+      outage.end();
+      just_enrolled = false;
+    } else if (synced.failed_with(ErrorCode::unauthorized) && !just_enrolled &&
+               !options_.token_file.empty()) {
+      log::warning("the coordinator does not know this worker; enrolling again");
+      KF_TRY(enrol(stop));
+      just_enrolled = true;
+    } else if (may_pass(synced.error())) {
+      // A restarted coordinator grants one lease, and must hear from us well within it.
+      outage.wait_out(synced.error(), changed, lease_.value_or(usual_lease) / 4);
+    } else if (!synced.failed_with(ErrorCode::cancelled)) {
+      return synced.error();
+    }
+  }
+  return {};
+}
+
+void Session::leave() {
+  for (auto& entry : held_) {
+    entry.second.hand_back();
+  }
+  const Stopwatch waited;
+  while (true) {
+    const std::stop_token changed = changes_.watch();
+    forget_done_attempts();
+    if (held_.empty() || sleep_for(time_to_hand_back - waited.elapsed(), changed)) break;
+  }
+  if (!held_.empty()) log::warning("results stay in {} until the next start", spools_.string());
+  if (!lease_) return;
+
+  protocol::PresentState present = present_state();
+  present.leaving = true;
+  std::stop_source give_up;
+  const std::jthread timer([&give_up](const std::stop_token& answered) {
+    if (sleep_for(time_to_say_goodbye, answered)) give_up.request_stop();
+  });
+  if (const auto left = client_.sync(present, time_to_say_goodbye, give_up.get_token()); !left) {
+    log::debug("left without the coordinator's knowledge: {}", left.error().text());
+  }
+}
+
+Result<> Session::resume_uploads() {
+  KF_LET(const auto attempts, spooled_attempts(spools_));
+  for (const protocol::AttemptId attempt : attempts) {
+    KF_LET(auto spool, Spool::open(spools_, attempt));
+    log::info("{}: uploading what was spooled", describe(attempt));
+    held_.try_emplace(attempt, bench_, attempt, std::move(spool), std::nullopt);
+  }
+  return {};
+}
+
+Result<> Session::enrol(const std::stop_token& stop) {
+  // A coordinator that has forgotten us may also count its jobs from 1 again.
+  last_started_.reset();
+  return identity_.enrol(facts(), stop);
+}
+
+Result<> Session::sync_once(const std::stop_token& changed) {
+  forget_done_attempts();
+  const Duration patience = patience_within(lease_.value_or(usual_lease));
+  KF_LET(auto wanted, client_.sync(present_state(), patience, changed));
+  if (!lease_) {
+    log::info("{} takes jobs in {} from {}", options_.name, options_.service_env_id,
+              join(options_.coordinator_urls, ", "));
+  }
+  lease_ = wanted.lease_seconds > 0 ? std::chrono::seconds(wanted.lease_seconds) : usual_lease;
+
+  for (auto& [id, attempt] : held_) {
+    if (std::ranges::count(wanted.cancel, id) > 0) attempt.cancel();
+    if (std::ranges::count(wanted.abandon, id) > 0) attempt.abandon();
+  }
+  if (wanted.start) return start(std::move(*wanted.start), changed);
+  return {};
+}
+
+Result<> Session::start(protocol::Assignment assignment, const std::stop_token& changed) {
+  const protocol::AttemptId id = assignment.attempt;
+  if (held_.contains(id) || id == last_started_) {
+    // A coordinator that insists would otherwise be asked again without pause.
+    sleep_for(std::chrono::milliseconds(200), changed);
+    return {};
+  }
+  Result<std::unique_ptr<Spool>> spool = Spool::open(spools_, id);
+  if (!spool) {
+    log::error("{}: {}", describe(id), spool.error().text());
+    const Result<> told = client_.finish(id, errored_by(spool.error()), changed);
+    return told.failed_with(ErrorCode::stale_attempt) ? Result<>() : told;
+  }
+  log::info("{}: building track {}", describe(id), assignment.plan.track.id);
+  last_started_ = id;
+  held_.try_emplace(id, bench_, id, *std::move(spool), std::move(assignment.plan));
+  return {};
+}
+
+void Session::forget_done_attempts() {
+  std::erase_if(held_, [](const auto& entry) { return entry.second.done(); });
+}
+
+protocol::WorkerFacts Session::facts() const {
+  return {.name = options_.name,
+          .service_env_id = options_.service_env_id,
+          .platform = platform::this_platform(),
+          .version = std::string(version()),
+          .cores = bench_.machine.cores,
+          .memory_bytes = platform::memory_bytes(),
+          .disk_free_bytes = platform::free_space(bench_.machine.data_folder).value_or(0),
+          .sdks = bench_.machine.sdks.installed()};
+}
+
+protocol::PresentState Session::present_state() const {
+  protocol::PresentState present{.session = id_, .facts = facts()};
+  for (const auto& [id, attempt] : held_) {
+    present.holding.push_back(id);
+    if (attempt.stopping()) present.stopping.push_back(id);
+  }
+  return present;
+}
+
+}  // namespace kernelfarm::worker

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "kernelfarm/client/worker_client.hpp"
+#include "kernelfarm/worker/worker.hpp"
+
+#include "held_attempt.hpp"
+#include "identity.hpp"
+
+namespace kernelfarm::worker {
+
+/// Interrupts whatever waits on the present state when that changes. Thread-safe.
+class Changes {
+ public:
+  /// Stopped by the next `notify`. Take it before looking at the state.
+  std::stop_token watch();
+  void notify();
+
+ private:
+  std::mutex mutex_;
+  std::stop_source source_;
+};
+
+/// One run of a worker: says what it holds, and does what the coordinator wants.
+class Session {
+ public:
+  Session(Options options, Identity identity, pipeline::Machine machine);
+
+  /// Syncs until a stop is requested, or until a refusal that waiting cannot mend.
+  Result<> serve(const std::stop_token& stop);
+  /// Hands the running job back and says goodbye, within a few seconds in any case.
+  void leave();
+
+ private:
+  Result<> resume_uploads();
+  Result<> enrol(const std::stop_token& stop);
+  Result<> sync_once(const std::stop_token& changed);
+  Result<> start(protocol::Assignment assignment, const std::stop_token& changed);
+  void forget_done_attempts();
+  [[nodiscard]] protocol::WorkerFacts facts() const;
+  [[nodiscard]] protocol::PresentState present_state() const;
+
+  Options options_;
+  Identity identity_;
+  std::string id_;
+  fs::path spools_;
+  client::WorkerClient client_;
+  std::optional<Duration> lease_;  ///< Known from the first reply on.
+  std::optional<protocol::AttemptId> last_started_;
+  Changes changes_;
+  Bench bench_;
+  std::map<protocol::AttemptId, HeldAttempt> held_;
+};
+
+}  // namespace kernelfarm::worker

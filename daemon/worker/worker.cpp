@@ -1,0 +1,28 @@
+#include "kernelfarm/worker/worker.hpp"
+
+#include <utility>
+
+#include "kernelfarm/platform/folder.hpp"
+#include "kernelfarm/protocol/names.hpp"
+
+#include "archives.hpp"
+#include "identity.hpp"
+#include "session.hpp"
+
+namespace kernelfarm::worker {
+
+Result<> run(const Options& options, const std::stop_token& stop) {
+  KF_TRY(protocol::check_name("worker name", options.name));
+  KF_TRY(protocol::check_name("service environment", options.service_env_id));
+  KF_LET(const auto lock, platform::claim_data_folder(options.data_folder));
+  KF_LET(auto identity, Identity::open(options));
+  KF_LET(auto machine,
+         pipeline::open_machine(options.data_folder, options.cores, archives_of(identity.farm())));
+
+  Session session(options, std::move(identity), std::move(machine));
+  Result<> served = session.serve(stop);
+  session.leave();
+  return stop.stop_requested() ? Result<>() : served;
+}
+
+}  // namespace kernelfarm::worker

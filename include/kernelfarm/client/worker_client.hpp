@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <stop_token>
+#include <string>
+
+#include "kernelfarm/client/connection.hpp"
+#include "kernelfarm/protocol/worker.hpp"
+
+namespace kernelfarm::client {
+
+/// The worker's half of the protocol, for one thread at a time. Every call may be repeated.
+class WorkerClient {
+ public:
+  /// The farm's token is the enrolment token for `enrol`, and otherwise the worker's credential.
+  explicit WorkerClient(Farm farm);
+
+  Result<> enrol(const protocol::Enrolment& enrolment, const std::stop_token& stop);
+  /// A long poll: `patience` must exceed a third of the lease.
+  Result<protocol::WantedState> sync(const protocol::PresentState& present, Duration patience,
+                                     const std::stop_token& stop);
+
+  Result<protocol::LogReceipt> append_log(protocol::AttemptId attempt, std::uint64_t offset,
+                                          std::string bytes, const std::stop_token& stop);
+  Result<> put_report(protocol::AttemptId attempt, const protocol::Report& report,
+                      const std::stop_token& stop);
+  Result<> put_artifact(protocol::AttemptId attempt, const std::string& sha256,
+                        net::StreamedBody bytes, const std::stop_token& stop);
+  Result<> finish(protocol::AttemptId attempt, const protocol::Outcome& outcome,
+                  const std::stop_token& stop);
+
+  /// Streams an SDK archive that the coordinator serves.
+  Result<> fetch_archive(const std::string& sha256, ByteSink sink, const std::stop_token& stop);
+
+ private:
+  Connection connection_;
+};
+
+}  // namespace kernelfarm::client
