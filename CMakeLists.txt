@@ -40,12 +40,11 @@ kernelfarm_module(api daemon/coordinator/api PUBLIC kf::store kf::blob kf::net k
 kernelfarm_module(coordinator daemon/coordinator PUBLIC kf::api)
 
 # Only the command line sees both wings.
-kernelfarm_module(cli daemon/cli PUBLIC kf::worker kf::coordinator PRIVATE CLI11::CLI11)
+kernelfarm_module(cli daemon/cli
+  PUBLIC kf::worker kf::coordinator PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-if(EXISTS "${PROJECT_SOURCE_DIR}/daemon/main.cpp")
 add_executable(kernelfarm daemon/main.cpp)
 target_link_libraries(kernelfarm PRIVATE kf::cli kernelfarm_warnings)
-endif()
 
 target_compile_definitions(kf_base PRIVATE KERNELFARM_VERSION="${PROJECT_VERSION}")
 

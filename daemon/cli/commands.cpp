@@ -1,0 +1,31 @@
+#include "commands.hpp"
+
+namespace kernelfarm::cli {
+
+Command program() {
+  return {
+      .name = "kernelfarm",
+      .summary = "A build farm for GPU kernels",
+      .details =
+          "Exit codes: 0 success, 1 the build failed, 2 bad usage, configuration or input, 3 the "
+          "farm failed, refused or was unreachable, 4 cancelled.",
+      .examples = {"submit --track-id vexp --patch-id 122393 --follow compile-gpu",
+                   "job artifacts 17 --out kernels", "diagnose build.log"},
+      .commands = {
+          submit_command(),
+          run_command(),
+          {.name = "job",
+           .summary = "Look at, cancel and retry jobs",
+           .commands = {job_list_command(), job_show_command(), job_log_command(),
+                        job_cancel_command(), job_retry_command(), job_artifacts_command()}},
+          {.name = "workers",
+           .summary = "Look at the farm's workers",
+           .commands = {workers_list_command()}},
+          {.name = "sdk", .summary = "Manage SDKs", .commands = {sdk_install_command()}},
+          diagnose_command(),
+          coordinator_command(),
+          worker_command(),
+      }};
+}
+
+}  // namespace kernelfarm::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+#include "kernelfarm/platform/process.hpp"
+
+namespace kernelfarm::cli {
+
+/// Finds the command that `arguments` name below `program`, runs it, and reports any error.
+ExitCode dispatch(const Command& program, std::vector<std::string> arguments,
+                  const platform::Environment& environment, Outlet output, Outlet errors);
+
+}  // namespace kernelfarm::cli

@@ -1,0 +1,95 @@
+#include "error_summary.hpp"
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include "kernelfarm/base/enum_names.hpp"
+#include "kernelfarm/base/text.hpp"
+
+namespace kernelfarm::cli {
+namespace {
+
+using protocol::Failure;
+
+constexpr std::size_t most_mistakes_shown = 20;
+constexpr std::size_t most_targets_shown = 3;
+
+/// One cause, and all that it broke.
+struct Mistake {
+  const Failure* first = nullptr;
+  std::vector<std::string> gpu_archs;
+  std::vector<std::string> targets;
+};
+
+/// The same for failures that differ only in their architecture.
+std::string cause_of(const Failure& failure) {
+  const std::string cause =
+      fmt::format("{}\n{}\n{}\n{}\n{}", name_of(failure.category), failure.file.value_or(""),
+                  failure.line.value_or(0), failure.message, failure.hint.value_or(""));
+  const std::string arch = failure.gpu_arch.value_or("");
+  return arch.empty() ? cause : replace_all(cause, arch, "");
+}
+
+std::vector<Mistake> mistakes_in(const std::vector<Failure>& failures) {
+  std::vector<Mistake> mistakes;
+  std::map<std::string, std::size_t> index_of;
+  for (const Failure& failure : failures) {
+    const auto [entry, is_new] = index_of.try_emplace(cause_of(failure), mistakes.size());
+    if (is_new) mistakes.push_back({.first = &failure});
+    Mistake& mistake = mistakes[entry->second];
+    if (failure.target) mistake.targets.push_back(*failure.target);
+    std::vector<std::string>& archs = mistake.gpu_archs;
+    if (failure.gpu_arch && std::find(archs.begin(), archs.end(), failure.gpu_arch) == archs.end()) {
+      archs.push_back(*failure.gpu_arch);
+    }
+  }
+  return mistakes;
+}
+
+std::string first_few(std::vector<std::string> targets) {
+  if (targets.size() <= most_targets_shown) return join(targets, ", ");
+  const std::size_t others = targets.size() - most_targets_shown;
+  targets.resize(most_targets_shown);
+  return fmt::format("{} and {} more", join(targets, ", "), others);
+}
+
+std::string mistake_text(const Mistake& mistake, Palette palette) {
+  const Failure& failure = *mistake.first;
+  std::string text = palette.paint(Colour::red, name_of(failure.category));
+  if (failure.file) {
+    const std::string line = failure.line ? fmt::format(":{}", *failure.line) : "";
+    text += " at " + palette.paint(Colour::bold, printable(*failure.file) + line);
+  }
+  text += "\n";
+  for (const std::string& line : split(failure.message, '\n')) {
+    text += fmt::format("  | {}\n", printable(line));
+  }
+  Table facts{.indent = 2};
+  const auto add = [&](std::string_view label, const std::string& fact, Colour colour = {}) {
+    if (!fact.empty()) facts.rows.push_back({{label, Colour::dim}, {fact, colour}});
+  };
+  add("breaks", join(mistake.gpu_archs, ", "));
+  add(mistake.targets.size() == 1 ? "output" : "outputs", first_few(mistake.targets));
+  if (failure.log_line) add("log", fmt::format("line {}", *failure.log_line));
+  add("hint", failure.hint.value_or(""), Colour::yellow);
+  return text + facts.text(palette);
+}
+
+}  // namespace
+
+std::string error_summary(const protocol::Summary& summary, Palette palette) {
+  if (summary.errors.empty()) return "";
+  const std::vector<Mistake> mistakes = mistakes_in(summary.errors);
+  const std::size_t shown = std::min(mistakes.size(), most_mistakes_shown);
+  std::string text = palette.paint(Colour::bold, "ERROR Summary") + "\n";
+  for (std::size_t index = 0; index < shown; ++index) {
+    text += "\n" + mistake_text(mistakes[index], palette);
+  }
+  if (shown < mistakes.size()) {
+    text += fmt::format("\nAnd {} more; `--json` lists them all.\n", mistakes.size() - shown);
+  }
+  return text;
+}
+
+}  // namespace kernelfarm::cli

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "display.hpp"
+#include "kernelfarm/protocol/summary.hpp"
+
+namespace kernelfarm::cli {
+
+/// The "ERROR Summary" block, or nothing if there are no errors. One mistake that breaks many
+/// outputs is shown once, with the list of them.
+std::string error_summary(const protocol::Summary& summary, Palette palette);
+
+}  // namespace kernelfarm::cli

@@ -1,0 +1,201 @@
+#include "job_view.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <optional>
+
+#include "error_summary.hpp"
+#include "kernelfarm/base/enum_names.hpp"
+#include "kernelfarm/base/text.hpp"
+
+namespace kernelfarm::cli {
+namespace {
+
+using protocol::Job;
+using protocol::JobState;
+using protocol::StepState;
+
+/// For the states of jobs and of steps.
+template <class State>
+Cell state_cell(State state) {
+  Colour colour = Colour::plain;
+  if (state == State::running) colour = Colour::cyan;
+  if (state == State::succeeded) colour = Colour::green;
+  if (state == State::cancelled) colour = Colour::yellow;
+  if (state == State::failed || name_of(state) == name_of(JobState::errored)) colour = Colour::red;
+  return {name_of(state), colour};
+}
+
+std::string time_between(Time start, Time end) {
+  return format_duration(std::max(end - start, Duration::zero()));
+}
+
+std::string running_time(const Job& job, Time now) {
+  return job.started_at ? time_between(*job.started_at, job.finished_at.value_or(now)) : "-";
+}
+
+std::optional<std::string> short_commit(const Job& job) {
+  const auto& commit = job.report.commit_id ? job.report.commit_id : job.request.commit_id;
+  if (!commit) return std::nullopt;
+  return commit->substr(0, 10);
+}
+
+std::string running_step(const Job& job) {
+  for (const protocol::Step& step : job.report.steps) {
+    if (step.state == StepState::running) return step.name;
+  }
+  return "";
+}
+
+std::string reason_for(const Job& job) {
+  return job.attempts.empty() ? "" : job.attempts.back().reason.value_or("");
+}
+
+/// The one thing to know beyond the state.
+std::string remark_on(const Job& job) {
+  if (job.state == JobState::queued) return job.waiting_for.value_or("");
+  if (job.state == JobState::running) return job.cancel_requested ? "cancelling" : running_step(job);
+  if (job.state == JobState::failed) return std::string(name_of(job.report.summary.category));
+  if (job.state == JobState::errored) return reason_for(job);
+  return job.report.artifacts.empty() ? "" : counted(job.report.artifacts.size(), "artifact");
+}
+
+std::string facts_table(const Job& job, Time now, Palette palette) {
+  Table table{.rows = {{{"Job", Colour::bold}, std::to_string(job.id)},
+                       {{"State", Colour::bold}, state_cell(job.state)}}};
+  const auto add = [&](std::string_view label, const std::string& fact) {
+    if (!fact.empty()) table.rows.push_back({{label, Colour::bold}, fact});
+  };
+  const protocol::JobRequest& request = job.request;
+  add("Waiting", job.waiting_for.value_or(""));
+  if (job.state == JobState::running) add("Progress", status_of(job));
+  add("Track", request.track_id);
+  if (request.patch_id) add("Patch", std::to_string(*request.patch_id));
+  add("Commit", job.report.commit_id.value_or(request.commit_id.value_or("")));
+  add("Environment", request.service_env_id);
+  if (request.platform || request.architecture) {
+    add("Platform", request.platform.value_or("*") + "-" + request.architecture.value_or("*"));
+  }
+  if (request.priority != 0) add("Priority", std::to_string(request.priority));
+  if (job.retry_of) add("Retry of", fmt::format("job {}", *job.retry_of));
+  add("Worker", job.worker.value_or(""));
+  std::vector<std::string> sdks;
+  sdks.reserve(job.report.sdks.size());
+  for (const auto& [name, version] : job.report.sdks) {
+    sdks.push_back(fmt::format("{} {}", name, version));
+  }
+  add("SDKs", join(sdks, ", "));
+  add("Submitted",
+      fmt::format("{} ({} ago)", format_time(job.created_at), time_between(job.created_at, now)));
+  if (job.started_at) add("Time", running_time(job, now));
+  return table.text(palette);
+}
+
+std::string steps_table(const std::vector<protocol::Step>& steps, Palette palette) {
+  if (steps.empty()) return "";
+  Table table{.headings = {"STEP", "STATE", "TIME"}};
+  for (const protocol::Step& step : steps) {
+    const bool is_timed = step.state == StepState::succeeded || step.seconds > 0;
+    const auto time = std::chrono::round<Duration>(std::chrono::duration<double>(step.seconds));
+    table.rows.push_back({step.name, state_cell(step.state), is_timed ? format_duration(time) : "-"});
+  }
+  return table.text(palette);
+}
+
+/// Nothing for a single attempt that has no story to tell.
+std::string attempts_table(const Job& job, Time now, Palette palette) {
+  if (job.attempts.size() < 2 && reason_for(job).empty()) return "";
+  Table table{.headings = {"ATTEMPT", "WORKER", "STATE", "TIME", "REASON"}};
+  for (const protocol::Attempt& attempt : job.attempts) {
+    table.rows.push_back({std::to_string(attempt.number), attempt.worker, state_cell(attempt.state),
+                          time_between(attempt.started_at, attempt.finished_at.value_or(now)),
+                          attempt.reason.value_or("")});
+  }
+  return table.text(palette);
+}
+
+std::string warning_lines(const Job& job, Palette palette) {
+  std::string lines;
+  for (const std::string& warning : job.report.warnings) {
+    lines += fmt::format("{} {}\n", palette.paint(Colour::yellow, "warning:"), printable(warning));
+  }
+  return lines;
+}
+
+std::string verdict_on(const Job& job, Palette palette) {
+  const Cell state = state_cell(job.state);
+  std::string verdict = job.id == 0 ? "The job" : fmt::format("Job {}", job.id);
+  verdict += job.state == JobState::cancelled ? " was " : " ";
+  verdict += palette.paint(state.colour, state.text);
+  if (job.worker) verdict += " on " + printable(*job.worker);
+  if (job.started_at && job.finished_at) verdict += " after " + running_time(job, {});
+  if (job.state == JobState::errored && !reason_for(job).empty()) {
+    verdict += ": " + printable(reason_for(job));
+  }
+  return verdict + (verdict.ends_with('.') ? "\n" : ".\n");
+}
+
+/// The blocks that are not empty, with blank lines between.
+std::string paragraphs(std::vector<std::string> blocks) {
+  std::erase(blocks, "");
+  return join(blocks, "\n");
+}
+
+}  // namespace
+
+std::string subject_of(const Job& job) {
+  std::string subject = job.request.track_id;
+  if (job.request.patch_id) subject += fmt::format(", patch {}", *job.request.patch_id);
+  if (const auto commit = short_commit(job)) subject += ", commit " + *commit;
+  return subject;
+}
+
+std::string status_of(const Job& job) {
+  if (job.cancel_requested) return "cancelling";
+  const std::string step = running_step(job);
+  if (job.state != JobState::running || step.empty()) return std::string(name_of(job.state));
+  if (step != "build" || !job.report.progress) return {step};
+  const auto [done, total] = *job.report.progress;
+  const std::string bar =
+      progress_bar(static_cast<std::uint64_t>(done), static_cast<std::uint64_t>(total));
+  return fmt::format("{} {} {}/{}", step, bar, done, total);
+}
+
+std::string jobs_table(const std::vector<Job>& jobs, Time now, Palette palette) {
+  Table table{
+      .headings = {"ID", "STATE", "TRACK", "PATCH", "COMMIT", "WORKER", "AGE", "TIME", "NOTE"}};
+  for (const Job& job : jobs) {
+    const auto& patch = job.request.patch_id;
+    table.rows.push_back({std::to_string(job.id), state_cell(job.state), job.request.track_id,
+                          patch ? std::to_string(*patch) : "-", short_commit(job).value_or("-"),
+                          job.worker.value_or("-"), time_between(job.created_at, now),
+                          running_time(job, now), remark_on(job)});
+  }
+  return table.text(palette);
+}
+
+std::string artifacts_table(const std::vector<protocol::Artifact>& artifacts, Palette palette) {
+  if (artifacts.empty()) return "";
+  Table table{.headings = {"ARTIFACT", "SIZE", "SHA-256"}};
+  for (const protocol::Artifact& artifact : artifacts) {
+    table.rows.push_back(
+        {artifact.path, format_size(artifact.size), {artifact.sha256.substr(0, 16), Colour::dim}});
+  }
+  return table.text(palette);
+}
+
+std::string job_details(const Job& job, Time now, Palette palette) {
+  return paragraphs({facts_table(job, now, palette), attempts_table(job, now, palette),
+                     steps_table(job.report.steps, palette), warning_lines(job, palette),
+                     artifacts_table(job.report.artifacts, palette),
+                     error_summary(job.report.summary, palette)});
+}
+
+std::string job_ending(const Job& job, std::string_view where_artifacts_are, Palette palette) {
+  std::string artifacts = artifacts_table(job.report.artifacts, palette);
+  if (!artifacts.empty()) artifacts += fmt::format("\n{}\n", printable(where_artifacts_are));
+  return "\n" + paragraphs({warning_lines(job, palette), artifacts,
+                            error_summary(job.report.summary, palette), verdict_on(job, palette)});
+}
+
+}  // namespace kernelfarm::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "display.hpp"
+#include "kernelfarm/protocol/job.hpp"
+
+/// Jobs as people read them.
+namespace kernelfarm::cli {
+
+/// "vexp, patch 122393, commit 6672dcc1ab".
+std::string subject_of(const protocol::Job& job);
+
+/// One line on where an unfinished job stands: "build [====>  ] 37/39".
+std::string status_of(const protocol::Job& job);
+
+std::string jobs_table(const std::vector<protocol::Job>& jobs, Time now, Palette palette);
+std::string artifacts_table(const std::vector<protocol::Artifact>& artifacts, Palette palette);
+
+/// All that is known of a job.
+std::string job_details(const protocol::Job& job, Time now, Palette palette);
+
+/// How a finished job ended: its warnings, its artifacts or its ERROR Summary, and a verdict.
+/// `where_artifacts_are` is a sentence that follows the artifacts, if there are any.
+std::string job_ending(const protocol::Job& job, std::string_view where_artifacts_are,
+                       Palette palette);
+
+}  // namespace kernelfarm::cli

@@ -1,0 +1,110 @@
+#include "parser.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+
+#include "kernelfarm/base/text.hpp"
+
+namespace kernelfarm::cli {
+namespace {
+
+/// A command line, sorted by option but not yet checked.
+struct SortedArguments {
+  std::map<std::string, std::vector<std::string>> values;
+  std::vector<std::string> left_over;
+};
+
+Result<SortedArguments> sort_arguments(const Options& options,
+                                       const std::vector<std::string>& arguments) {
+  try {
+    CLI::App app;
+    app.set_help_flag();
+    app.allow_extras()->allow_windows_style_options(false);
+    for (const Option& option : options) {
+      (option.is_switch() ? app.add_flag(option.name) : app.add_option(option.name))->take_all();
+    }
+    std::vector<std::string> reversed(arguments.rbegin(), arguments.rend());
+    app.parse(reversed);
+    SortedArguments sorted{.left_over = app.remaining()};
+    std::erase(sorted.left_over, "--");
+    for (const Option& option : options) {
+      sorted.values[option.name] = app.get_option(option.name)->results();
+    }
+    return sorted;
+  } catch (const CLI::ArgumentMismatch&) {
+    // A flag takes whatever follows it, so only the last one can go short.
+    return fail(ErrorCode::invalid_input, "`{}` needs a value", arguments.back());
+  } catch (const CLI::Error& error) {
+    return fail(ErrorCode::invalid_input, "{}", error.what());
+  }
+}
+
+std::vector<std::string> flag_names(const Options& options) {
+  std::vector<std::string> names{"--help", "--json"};
+  for (const Option& option : options) {
+    if (!option.is_positional()) names.push_back(option.name);
+  }
+  return names;
+}
+
+Result<> refuse_left_over(const std::vector<std::string>& words,
+                          const std::vector<std::string>& flags) {
+  if (words.empty()) return {};
+  const auto unknown = std::find_if(words.begin(), words.end(), [](std::string_view word) {
+    return word.size() > 1 && word.starts_with('-');
+  });
+  if (unknown == words.end()) {
+    return fail(ErrorCode::invalid_input, "unexpected argument `{:.100}`", words.front());
+  }
+  const std::string flag = unknown->substr(0, unknown->find('='));
+  const Error error = fail(ErrorCode::invalid_input, "unknown flag `{:.100}`", flag);
+  auto meant = std::find_if(flags.begin(), flags.end(), [&](std::string_view name) {
+    return flag.size() > 3 && name.starts_with(flag);
+  });
+  const std::optional<std::string> near = meant != flags.end() ? *meant : nearest(flag, flags);
+  return near ? error.with_hint(fmt::format("Did you mean `{}`?", *near)) : error;
+}
+
+Result<> fill_option(const Option& option, const std::vector<std::string>& values,
+                     const platform::Environment& environment) {
+  if (!values.empty()) {
+    if (std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) != values.end()) {
+      return fail(ErrorCode::invalid_input, "`{}` is given twice, with different values",
+                  option.name);
+    }
+    return option.assign(values.front());
+  }
+  const auto variable = environment.find(option.variable);
+  if (variable != environment.end() && !trim(variable->second).empty()) {
+    return option.assign(trim(variable->second)).within(option.variable);
+  }
+  if (!option.required) return {};
+  const Error error = fail(ErrorCode::invalid_input, "`{}` is missing", option.spelling());
+  if (option.choices.empty()) return error;
+  return error.with_hint(fmt::format("Add `{}`.", join(option.choices, "` or `")));
+}
+
+}  // namespace
+
+Result<> parse_options(const Options& options, const std::vector<std::string>& arguments,
+                       const platform::Environment& environment) {
+  KF_LET(SortedArguments sorted, sort_arguments(options, arguments));
+  const std::vector<std::string> flags = flag_names(options);
+  for (const auto& [name, values] : sorted.values) {
+    const bool swallowed_a_flag = std::find_first_of(values.begin(), values.end(), flags.begin(),
+                                                     flags.end()) != values.end();
+    if (swallowed_a_flag) return fail(ErrorCode::invalid_input, "`{}` needs a value", name);
+  }
+  KF_TRY(refuse_left_over(sorted.left_over, flags));
+  for (const Option& option : options) {
+    KF_TRY(fill_option(option, sorted.values[option.name], environment));
+  }
+  return {};
+}
+
+}  // namespace kernelfarm::cli

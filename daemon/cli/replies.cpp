@@ -1,0 +1,13 @@
+#include "replies.hpp"
+
+#include "kernelfarm/protocol/json_codec.hpp"
+
+namespace kernelfarm {
+
+KF_JSON_MESSAGE(cli::ArtifactsReply);
+KF_JSON_MESSAGE(cli::HelpReply);
+KF_JSON_MESSAGE(cli::InstalledSdkReply);
+KF_JSON_MESSAGE(cli::LogReply);
+KF_JSON_MESSAGE(cli::VersionReply);
+
+}  // namespace kernelfarm

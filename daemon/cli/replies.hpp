@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/protocol/job.hpp"
+
+/// What `--json` prints where the farm's API has no message of its own.
+namespace kernelfarm::cli {
+
+struct VersionReply {
+  std::string version;
+};
+BOOST_DESCRIBE_STRUCT(VersionReply, (), (version))
+
+struct HelpReply {
+  std::string help;
+};
+BOOST_DESCRIBE_STRUCT(HelpReply, (), (help))
+
+struct LogReply {
+  protocol::JobId id = 0;
+  int attempt = 0;
+  protocol::JobState state = protocol::JobState::queued;
+  std::int64_t offset = 0;
+  std::int64_t next_offset = 0;  ///< Where `text` ends.
+  std::int64_t size = 0;
+  std::string text;
+};
+BOOST_DESCRIBE_STRUCT(LogReply, (), (id, attempt, state, offset, next_offset, size, text))
+
+struct ArtifactsReply {
+  protocol::JobId id = 0;
+  std::optional<std::string> folder;  ///< Where they were saved, if they were.
+  std::vector<protocol::Artifact> artifacts;
+};
+BOOST_DESCRIBE_STRUCT(ArtifactsReply, (), (id, folder, artifacts))
+
+struct InstalledSdkReply {
+  std::string name;
+  std::string version;
+  std::string platform;
+  std::string root;
+};
+BOOST_DESCRIBE_STRUCT(InstalledSdkReply, (), (name, version, platform, root))
+
+}  // namespace kernelfarm::cli

@@ -1,0 +1,112 @@
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "commands.hpp"
+#include "job_view.hpp"
+#include "kernelfarm/config/config.hpp"
+#include "kernelfarm/pipeline/pipeline.hpp"
+#include "kernelfarm/platform/console.hpp"
+#include "kernelfarm/platform/folder.hpp"
+#include "kernelfarm/platform/machine.hpp"
+#include "kernelfarm/protocol/names.hpp"
+#include "shared_options.hpp"
+
+namespace kernelfarm::cli {
+namespace {
+
+struct RunFlags {
+  fs::path config_file;
+  fs::path data_folder;
+  JobFlags job;
+  int cores = platform::usable_cores();
+};
+
+/// A job with one attempt, on this machine, shown as it runs.
+class LocalJob : public pipeline::Sink {
+ public:
+  LocalJob(protocol::JobRequest request, Console& console) : console_(console) {
+    job_.state = protocol::JobState::running;
+    job_.attempt = 1;
+    job_.worker = attempt_.worker;
+    job_.created_at = attempt_.started_at;
+    job_.started_at = attempt_.started_at;
+    job_.request = std::move(request);
+  }
+
+  void log(std::string_view bytes) override {
+    attempt_.log_size += bytes.size();
+    console_.print_log(bytes);
+  }
+
+  void report(const protocol::Report& report) override {
+    job_.report = report;
+    console_.set_status(status_of(job_));
+  }
+
+  Result<> artifact(const protocol::Artifact& /*artifact*/, const fs::path& /*file*/) override {
+    return {};
+  }
+
+  protocol::Job finish(protocol::Outcome outcome) {
+    console_.set_status("");
+    job_.state = attempt_.state = outcome.state;
+    job_.finished_at = attempt_.finished_at = system_now();
+    attempt_.reason = std::move(outcome.reason);
+    job_.attempts = {attempt_};
+    job_.report = std::move(outcome.report);
+    return job_;
+  }
+
+ private:
+  Console& console_;
+  protocol::Attempt attempt_{
+      .number = 1, .worker = platform::host_name(), .started_at = system_now()};
+  protocol::Job job_;
+};
+
+Result<protocol::Plan> plan_for_this_machine(const RunFlags& flags) {
+  KF_LET(const auto configuration, config::load(flags.config_file));
+  KF_LET(const auto request, config::admit(configuration, flags.job.request));
+  const std::string here = platform::this_platform();
+  const std::string wanted = fmt::format(
+      "{}-{}", request.platform.value_or(std::string(protocol::system_of(here))),
+      request.architecture.value_or(std::string(protocol::architecture_of(here))));
+  if (wanted != here) {
+    return fail(ErrorCode::invalid_input, "the job needs {}, but this machine is {}", wanted, here)
+        .with_hint("Change `--platform` or `--architecture`, or submit the job to a farm.");
+  }
+  return config::plan_for(configuration, request, here);
+}
+
+Result<ExitCode> run_here(const RunFlags& flags, Console& console) {
+  const platform::StopRequests stop;
+  KF_LET(const auto plan, plan_for_this_machine(flags));
+  KF_LET(const auto lock, platform::claim_data_folder(flags.data_folder));
+  KF_LET(const auto machine, pipeline::open_machine(flags.data_folder, flags.cores));
+  LocalJob local(plan.request, console);
+  const protocol::Job job = local.finish(pipeline::run(plan, machine, local, stop.token()));
+  const std::string where = fmt::format("They are in {}, until this track's next run.",
+                                        pipeline::build_folder(machine, plan.track.id).string());
+  console.print(job_ending(job, where, console.palette()));
+  console.report(job);
+  return exit_code_of(job.state);
+}
+
+}  // namespace
+
+Command run_command() {
+  const auto flags = std::make_shared<RunFlags>();
+  return {.name = "run",
+          .summary = "Run a job on this machine, with no coordinator",
+          .details = "The steps are those of a farm's worker. Ctrl-C cancels the job.",
+          .examples = {"run --config farm.yaml --data work --track-id vdev compile-gpu",
+                       "run --config farm.yaml --data work --track-id vexp --patch-id 122393 "
+                       "--needs-gpu-binaries compile-gpu"},
+          .options = Options{config_option(flags->config_file),
+                             data_option(flags->data_folder, "Where clones, SDKs and builds stay")} +
+                     flags->job.options() + Options{cores_option(flags->cores)},
+          .action = action_of(run_here, flags)};
+}
+
+}  // namespace kernelfarm::cli

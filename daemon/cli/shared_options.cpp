@@ -1,0 +1,124 @@
+#include "shared_options.hpp"
+
+#include <utility>
+
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/platform/process.hpp"
+
+namespace kernelfarm::cli {
+namespace {
+
+Result<std::string> find_token(const fs::path& token_file) {
+  if (!token_file.empty()) {
+    Result<std::string> token = platform::read_secret(token_file);
+    if (!token) return Error{ErrorCode::invalid_input, token.error().message, token.error().hint};
+    return token;
+  }
+  std::string token(trim(platform::current_environment()["KERNELFARM_TOKEN"]));
+  if (!token.empty()) return token;
+  return fail(ErrorCode::invalid_input, "no token for the farm")
+      .with_hint(
+          "Set KERNELFARM_TOKEN or give `--token-file`. The first token is `admin.token`, in the "
+          "coordinator's data folder.");
+}
+
+}  // namespace
+
+Options FarmFlags::options() {
+  return {{.name = "--coordinator",
+           .value = "URL",
+           .help = "The farm's address, or several with commas",
+           .field = &coordinator,
+           .variable = "KERNELFARM_URL"},
+          {.name = "--token-file",
+           .value = "FILE",
+           .help = "A file that holds your token, in place of $KERNELFARM_TOKEN",
+           .field = &token_file}};
+}
+
+Result<client::FarmClient> FarmFlags::connect(const std::stop_token& stop) const {
+  client::Farm farm;
+  KF_LET(farm.urls, coordinator_urls(coordinator));
+  KF_LET(farm.token, find_token(token_file));
+  return client::FarmClient(std::move(farm), stop);
+}
+
+Options JobFlags::options() {
+  return {{.name = "--track-id",
+           .value = "NAME",
+           .help = "The track to build",
+           .field = &request.track_id,
+           .required = true},
+          {.name = "--patch-id",
+           .value = "N",
+           .help = "Build this pull request, not the track's branch",
+           .field = &request.patch_id,
+           .least = 1},
+          {.name = "--commit-id",
+           .value = "SHA",
+           .help = "Build this commit, full or abbreviated, not the newest",
+           .field = &request.commit_id},
+          {.name = "--service-env-id",
+           .value = "ENV",
+           .help = "The group of workers that may take the job",
+           .field = &request.service_env_id},
+          {.name = "--platform",
+           .value = "OS",
+           .help = "The system to build on, if not the track's",
+           .field = &request.platform,
+           .choices = {"linux", "windows"}},
+          {.name = "--architecture",
+           .value = "CPU",
+           .help = "The processor to build on, if not the track's",
+           .field = &request.architecture,
+           .choices = {"amd64", "arm64"}},
+          {.name = "--needs-gpu-binaries",
+           .help = "Fail if one of the track's artifact patterns matches nothing",
+           .field = &request.needs_gpu_binaries},
+          {.name = "ACTION",
+           .help = "What to do",
+           .field = &action,
+           .required = true,
+           .choices = {"compile-gpu"}}};
+}
+
+Result<std::vector<std::string>> coordinator_urls(std::string_view list) {
+  std::vector<std::string> urls;
+  for (const std::string& part : split(list, ',')) {
+    if (!trim(part).empty()) urls.emplace_back(trim(part));
+  }
+  if (urls.empty()) return fail(ErrorCode::invalid_input, "`--coordinator` names no URL");
+  return urls;
+}
+
+Option job_id_option(protocol::JobId& id) {
+  return {.name = "ID", .help = "The job's number", .field = &id, .required = true, .least = 1};
+}
+
+Option config_option(fs::path& file) {
+  return {.name = "--config",
+          .value = "FILE",
+          .help = "The YAML file with the tracks and SDKs",
+          .field = &file,
+          .required = true};
+}
+
+Option data_option(fs::path& folder, std::string help) {
+  return {
+      .name = "--data", .value = "DIR", .help = std::move(help), .field = &folder, .required = true};
+}
+
+Option cores_option(int& cores) {
+  return {.name = "--cores",
+          .value = "N",
+          .help = "The most compiles to run at once",
+          .field = &cores,
+          .least = 1,
+          .most = 4096};
+}
+
+Option verbose_option(bool& verbose) {
+  return {.name = "--verbose", .help = "Log debugging messages too", .field = &verbose};
+}
+
+}  // namespace kernelfarm::cli

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernelfarm/client/farm_client.hpp"
+#include "option.hpp"
+
+/// Options that several commands take.
+namespace kernelfarm::cli {
+
+/// How a client finds the farm.
+struct FarmFlags {
+  std::string coordinator = "http://127.0.0.1:8470";
+  fs::path token_file;
+
+  Options options();
+  /// A client with the token from the file, else from `KERNELFARM_TOKEN`.
+  Result<client::FarmClient> connect(const std::stop_token& stop = {}) const;
+};
+
+/// What to build.
+struct JobFlags {
+  protocol::JobRequest request;
+  std::string action;
+
+  Options options();
+};
+
+/// The URLs in a list with commas.
+Result<std::vector<std::string>> coordinator_urls(std::string_view list);
+
+Option job_id_option(protocol::JobId& id);
+Option config_option(fs::path& file);
+Option data_option(fs::path& folder, std::string help);
+Option cores_option(int& cores);
+Option verbose_option(bool& verbose);
+
+}  // namespace kernelfarm::cli

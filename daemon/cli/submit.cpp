@@ -1,0 +1,61 @@
+#include <chrono>
+#include <memory>
+
+#include "commands.hpp"
+#include "follow.hpp"
+#include "kernelfarm/base/digest.hpp"
+#include "kernelfarm/platform/console.hpp"
+#include "shared_options.hpp"
+
+namespace kernelfarm::cli {
+namespace {
+
+struct SubmitFlags {
+  JobFlags job;
+  FollowFlags following;
+  FarmFlags farm;
+};
+
+/// Resends for a moment only, so that a wrong address is reported promptly.
+Result<protocol::Job> store_job(client::FarmClient& farm, const protocol::JobRequest& request,
+                                const std::stop_token& stop) {
+  const std::string key = random_hex(16);
+  Backoff backoff(std::chrono::milliseconds(250), std::chrono::seconds(1));
+  for (int tries_left = 4;; --tries_left) {
+    Result<protocol::Job> job = farm.submit(request, key);
+    if (job || !is_outage(job.error().code) || tries_left == 1) return job;
+    if (!sleep_for(backoff.next(), stop)) return fail(ErrorCode::cancelled, "interrupted");
+  }
+}
+
+Result<ExitCode> submit_job(const SubmitFlags& flags, Console& console) {
+  KF_LET(const auto request, protocol::validated(flags.job.request));
+  const platform::StopRequests stop;
+  KF_LET(auto farm, flags.farm.connect(stop.token()));
+  KF_LET(const auto job, store_job(farm, request, stop.token()));
+  return report_new_job(farm, job, flags.following, console, stop.token());
+}
+
+}  // namespace
+
+Command submit_command() {
+  const auto flags = std::make_shared<SubmitFlags>();
+  const Option priority{.name = "--priority",
+                        .value = "N",
+                        .help = "Higher runs first; the usual is 0",
+                        .field = &flags->job.request.priority,
+                        .least = -1'000'000,
+                        .most = 1'000'000};
+  return {.name = "submit",
+          .summary = "Send a job to the farm",
+          .details =
+              "Without --wait or --follow it exits once the job is stored. Ctrl-C stops the "
+              "waiting, not the job.",
+          .examples = {"submit --track-id vexp --patch-id 122393 --follow compile-gpu",
+                       "submit --track-id vdev --service-env-id PROD --wait --json compile-gpu"},
+          .options = flags->job.options() + Options{priority} + flags->following.options() +
+                     flags->farm.options(),
+          .action = action_of(submit_job, flags)};
+}
+
+}  // namespace kernelfarm::cli

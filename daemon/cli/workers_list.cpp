@@ -1,0 +1,60 @@
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "commands.hpp"
+#include "kernelfarm/base/text.hpp"
+#include "shared_options.hpp"
+
+namespace kernelfarm::cli {
+namespace {
+
+Cell activity_of(const protocol::Worker& worker, Time now) {
+  if (!worker.online) {
+    const Duration silence = std::max(now - worker.last_seen_at, Duration::zero());
+    return {fmt::format("offline for {}", format_duration(silence)), Colour::red};
+  }
+  if (worker.job_id) return {fmt::format("job {}", *worker.job_id), Colour::cyan};
+  if (worker.declining) return {"declining: " + *worker.declining, Colour::yellow};
+  return {"idle", Colour::green};
+}
+
+std::string workers_table(const std::vector<protocol::Worker>& workers, Palette palette) {
+  if (workers.empty()) return "No worker has enrolled. Start one with `kernelfarm worker`.\n";
+  const Time now = system_now();
+  Table table{
+      .headings = {"NAME", "STATE", "ENV", "PLATFORM", "CORES", "MEMORY", "FREE DISK", "SDKS"}};
+  for (const protocol::Worker& worker : workers) {
+    std::vector<std::string> sdks;
+    sdks.reserve(worker.sdks.size());
+    for (const protocol::SdkVersion& sdk : worker.sdks) {
+      sdks.push_back(fmt::format("{} {}", sdk.name, sdk.version));
+    }
+    table.rows.push_back({worker.name, activity_of(worker, now), worker.service_env_id,
+                          worker.platform, std::to_string(worker.cores),
+                          format_size(worker.memory_bytes), format_size(worker.disk_free_bytes),
+                          sdks.empty() ? "-" : join(sdks, ", ")});
+  }
+  return table.text(palette);
+}
+
+Result<ExitCode> list_workers(const FarmFlags& flags, Console& console) {
+  KF_LET(auto farm, flags.connect());
+  KF_LET(const auto list, farm.workers());
+  console.report(list, workers_table(list.workers, console.palette()));
+  return ExitCode::success;
+}
+
+}  // namespace
+
+Command workers_list_command() {
+  const auto flags = std::make_shared<FarmFlags>();
+  return {.name = "list",
+          .summary = "List the workers, with what each is doing and has installed",
+          .examples = {"workers list", "workers list --json"},
+          .options = flags->options(),
+          .action = action_of(list_workers, flags)};
+}
+
+}  // namespace kernelfarm::cli

@@ -1,0 +1,134 @@
+#include "kernelfarm/client/farm_client.hpp"
+
+#include <string_view>
+#include <utility>
+
+#include "kernelfarm/base/digest.hpp"
+#include "kernelfarm/base/enum_names.hpp"
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/protocol/json.hpp"
+
+namespace kernelfarm::client {
+namespace {
+
+using protocol::Job;
+using protocol::JobId;
+
+std::string job_path(JobId id, std::string_view rest = "") {
+  return fmt::format("/api/v1/jobs/{}{}", id, rest);
+}
+
+template <class Value>
+void add_if_set(net::Query& query, const char* name, const std::optional<Value>& value) {
+  if (value) query[name] = fmt::format("{}", *value);
+}
+
+void let_it_wait(Call& call, std::chrono::seconds wait) {
+  if (wait.count() == 0) return;
+  call.query["wait"] = std::to_string(wait.count());
+  call.patience += wait;
+}
+
+Error foreign_reply(std::string_view fault) {
+  return fail(ErrorCode::incompatible, "cannot understand the coordinator's reply: {}", fault)
+      .with_hint("Check that the URL is that of a kernelfarm coordinator.");
+}
+
+Result<LogStatus> log_status_in(net::Headers headers) {
+  const auto attempt = parse_number<int>(headers["x-attempt"]);
+  const auto state = enum_named<protocol::JobState>(headers["x-job-state"]);
+  const auto size = parse_number<std::int64_t>(headers["x-log-size"]);
+  if (!attempt || !state || !size) return foreign_reply("it lacks a log's headers");
+  return LogStatus{.attempt = *attempt, .job_state = *state, .size = *size};
+}
+
+}  // namespace
+
+FarmClient::FarmClient(Farm farm, std::stop_token stop)
+    : connection_(std::move(farm)), stop_(std::move(stop)) {}
+
+template <class Message>
+Result<Message> FarmClient::ask(Call call) {
+  KF_LET(const Answer answer, connection_.send(std::move(call), stop_));
+  Result<Message> message = protocol::from_json<Message>(answer.body);
+  if (!message) return foreign_reply(message.error().message);
+  return message;
+}
+
+Result<Job> FarmClient::submit(const protocol::JobRequest& request,
+                               const std::string& idempotency_key) {
+  return ask<Job>(
+      {.method = "POST",
+       .path = "/api/v1/jobs",
+       .headers = {{"content-type", "application/json"}, {"idempotency-key", idempotency_key}},
+       .body = protocol::to_json(request)});
+}
+
+Result<protocol::JobPage> FarmClient::jobs(const JobFilter& filter) {
+  Call call{.path = "/api/v1/jobs"};
+  add_if_set(call.query, "track_id", filter.track_id);
+  add_if_set(call.query, "patch_id", filter.patch_id);
+  add_if_set(call.query, "commit_id", filter.commit_id);
+  add_if_set(call.query, "state", filter.state);
+  add_if_set(call.query, "worker", filter.worker);
+  add_if_set(call.query, "category", filter.category);
+  add_if_set(call.query, "service_env_id", filter.service_env_id);
+  add_if_set(call.query, "limit", filter.limit);
+  add_if_set(call.query, "cursor", filter.cursor);
+  return ask<protocol::JobPage>(std::move(call));
+}
+
+Result<Job> FarmClient::job(JobId id, std::chrono::seconds wait) {
+  Call call{.path = job_path(id)};
+  let_it_wait(call, wait);
+  return ask<Job>(std::move(call));
+}
+
+Result<Job> FarmClient::cancel(JobId id) {
+  return ask<Job>({.method = "POST", .path = job_path(id, "/cancel")});
+}
+
+Result<Job> FarmClient::retry(JobId id) {
+  return ask<Job>({.method = "POST",
+                   .path = job_path(id, "/retry"),
+                   .headers = {{"idempotency-key", random_hex(16)}}});
+}
+
+Result<LogStatus> FarmClient::read_log(JobId id, LogPosition from, ByteSink sink,
+                                       std::chrono::seconds wait) {
+  Call call{.path = job_path(id, "/log"), .sink = std::move(sink)};
+  call.query["offset"] = std::to_string(from.offset);
+  add_if_set(call.query, "attempt", from.attempt);
+  let_it_wait(call, wait);
+  KF_LET(Answer answer, connection_.send(std::move(call), stop_));
+  return log_status_in(std::move(answer.headers));
+}
+
+Result<> FarmClient::read_artifact(JobId id, const protocol::Artifact& artifact,
+                                   const ByteSink& sink) {
+  Call call{.path = job_path(id, "/artifacts")};
+  for (const std::string& part : split(artifact.path, '/')) {
+    call.path += "/" + net::url_encode(part);
+  }
+  Sha256 hash;
+  std::uint64_t size = 0;
+  call.sink = [&](std::string_view bytes) -> Result<> {
+    size += bytes.size();
+    if (size > artifact.size) {
+      return fail(ErrorCode::corrupt, "it is longer than the job's {} bytes", artifact.size);
+    }
+    hash.update(bytes);
+    return sink(bytes);
+  };
+  KF_TRY(connection_.send(std::move(call), stop_));
+  const std::string digest = hash.finish();
+  if (digest == artifact.sha256) return {};
+  return fail(ErrorCode::corrupt, "its SHA-256 is {}, but the job's is {}", digest, artifact.sha256)
+      .with_hint("Download it again. If that fails alike, retry the job.");
+}
+
+Result<protocol::WorkerList> FarmClient::workers() {
+  return ask<protocol::WorkerList>({.path = "/api/v1/workers"});
+}
+
+}  // namespace kernelfarm::client

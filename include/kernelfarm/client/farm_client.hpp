@@ -1,0 +1,75 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "kernelfarm/client/connection.hpp"
+#include "kernelfarm/protocol/job.hpp"
+#include "kernelfarm/protocol/worker.hpp"
+
+namespace kernelfarm::client {
+
+/// Which jobs to list. A field that is not set matches every job.
+struct JobFilter {
+  std::optional<std::string> track_id;
+  std::optional<std::int64_t> patch_id;
+  std::optional<std::string> commit_id;
+  std::optional<std::string> state;
+  std::optional<std::string> worker;
+  std::optional<std::string> category;
+  std::optional<std::string> service_env_id;
+  std::optional<std::int64_t> limit;
+  std::optional<std::string> cursor;  ///< The previous page's `next`.
+};
+
+/// A place in a job's logs.
+struct LogPosition {
+  std::optional<std::int64_t> attempt;  ///< The current one, if not set.
+  std::int64_t offset = 0;
+};
+
+/// How things stood when a log was read.
+struct LogStatus {
+  int attempt = 0;
+  protocol::JobState job_state = protocol::JobState::queued;
+  std::int64_t size = 0;
+};
+
+/// The routes that users call, for one thread at a time.
+class FarmClient {
+ public:
+  /// A stop ends every call, present and future, as `cancelled`.
+  explicit FarmClient(Farm farm, std::stop_token stop = {});
+
+  /// Sending the same `idempotency_key` again gives the same job.
+  Result<protocol::Job> submit(const protocol::JobRequest& request,
+                               const std::string& idempotency_key);
+  Result<protocol::JobPage> jobs(const JobFilter& filter);
+  /// Answers once the job has finished, or after `wait`.
+  Result<protocol::Job> job(protocol::JobId id, std::chrono::seconds wait = {});
+  Result<protocol::Job> cancel(protocol::JobId id);
+  /// A new job like the given one.
+  Result<protocol::Job> retry(protocol::JobId id);
+
+  /// Streams the log to its present end. If that is nothing, it first waits up to `wait` for more
+  /// bytes, or for the job's state or attempt to change.
+  Result<LogStatus> read_log(protocol::JobId id, LogPosition from, ByteSink sink,
+                             std::chrono::seconds wait = {});
+  /// Streams an artifact. Other bytes than it describes fail as `corrupt`, after `sink` saw them.
+  Result<> read_artifact(protocol::JobId id, const protocol::Artifact& artifact,
+                         const ByteSink& sink);
+
+  Result<protocol::WorkerList> workers();
+
+ private:
+  template <class Message>
+  Result<Message> ask(Call call);
+
+  Connection connection_;
+  std::stop_token stop_;
+};
+
+}  // namespace kernelfarm::client
