@@ -6,10 +6,11 @@
 #include <system_error>
 #include <utility>
 
-#include "commands.hpp"
-#include "dispatch.hpp"
 #include "kernelfarm/base/log.hpp"
 #include "kernelfarm/platform/console.hpp"
+
+#include "commands.hpp"
+#include "dispatch.hpp"
 
 namespace kernelfarm::cli {
 namespace {
@@ -17,7 +18,8 @@ namespace {
 Outlet outlet_for(platform::Stream stream, const platform::Environment& environment) {
   std::FILE* file = stream == platform::Stream::output ? stdout : stderr;
   const auto write = [file](std::string_view bytes) -> Result<> {
-    if (std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() && std::fflush(file) == 0) {
+    if (std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() &&
+        std::fflush(file) == 0) {
       return {};
     }
     return os_error({errno, std::generic_category()}, "write the output");
@@ -25,7 +27,8 @@ Outlet outlet_for(platform::Stream stream, const platform::Environment& environm
   const auto width = [stream] { return platform::terminal_width(stream); };
   const auto no_colour = environment.find("NO_COLOR");
   const bool may_colour = no_colour == environment.end() || no_colour->second.empty();
-  return {.write = write, .width = width, .palette = {.enabled = may_colour && width().has_value()}};
+  return {
+      .write = write, .width = width, .palette = {.enabled = may_colour && width().has_value()}};
 }
 
 }  // namespace

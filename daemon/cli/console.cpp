@@ -11,7 +11,9 @@ namespace kernelfarm::cli {
 Console::Console(Outlet output, Outlet errors, bool json)
     : output_(std::move(output)), errors_(std::move(errors)), json_(json) {}
 
-Console::~Console() { erase_status(); }
+Console::~Console() {
+  erase_status();
+}
 
 void Console::report_error(const Error& error) {
   set_status("");
@@ -23,15 +25,21 @@ void Console::report_error(const Error& error) {
   report(protocol::ErrorReply{error});
 }
 
-void Console::print(std::string_view lines) { write_lines(json_ ? errors_ : output_, lines); }
+void Console::print(std::string_view lines) {
+  write_lines(json_ ? errors_ : output_, lines);
+}
 
-void Console::print_log(std::string_view bytes) { write(json_ ? errors_ : output_, bytes); }
+void Console::print_log(std::string_view bytes) {
+  write(json_ ? errors_ : output_, bytes);
+}
 
 void Console::note(std::string_view line) {
   write_lines(errors_, errors_.palette.paint(Colour::cyan, printable(line)) + "\n");
 }
 
-void Console::note_lines(std::string_view bytes) { write(errors_, bytes); }
+void Console::note_lines(std::string_view bytes) {
+  write(errors_, bytes);
+}
 
 void Console::set_status(std::string_view line) {
   std::string status = printable(line);

@@ -5,9 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include "display.hpp"
 #include "kernelfarm/base/bytes.hpp"
 #include "kernelfarm/protocol/json.hpp"
+
+#include "display.hpp"
 
 namespace kernelfarm::cli {
 

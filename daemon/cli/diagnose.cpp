@@ -5,10 +5,11 @@
 #include <string_view>
 #include <system_error>
 
-#include "commands.hpp"
-#include "error_summary.hpp"
 #include "kernelfarm/diagnose/diagnoser.hpp"
 #include "kernelfarm/platform/console.hpp"
+
+#include "commands.hpp"
+#include "error_summary.hpp"
 
 namespace kernelfarm::cli {
 namespace {

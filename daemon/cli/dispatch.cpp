@@ -5,9 +5,10 @@
 #include <string_view>
 #include <utility>
 
-#include "help.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/base/version.hpp"
+
+#include "help.hpp"
 #include "parser.hpp"
 #include "replies.hpp"
 

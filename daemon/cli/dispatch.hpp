@@ -3,8 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "command.hpp"
 #include "kernelfarm/platform/process.hpp"
+
+#include "command.hpp"
 
 namespace kernelfarm::cli {
 

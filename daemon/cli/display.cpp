@@ -7,7 +7,9 @@
 namespace kernelfarm::cli {
 namespace {
 
-bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
+bool is_continuation(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
+}
 
 /// The bytes in the printable character that starts `text`, or 0 if none does.
 std::size_t printable_prefix(std::string_view text) {

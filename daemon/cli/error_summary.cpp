@@ -40,7 +40,8 @@ std::vector<Mistake> mistakes_in(const std::vector<Failure>& failures) {
     Mistake& mistake = mistakes[entry->second];
     if (failure.target) mistake.targets.push_back(*failure.target);
     std::vector<std::string>& archs = mistake.gpu_archs;
-    if (failure.gpu_arch && std::find(archs.begin(), archs.end(), failure.gpu_arch) == archs.end()) {
+    if (failure.gpu_arch &&
+        std::find(archs.begin(), archs.end(), failure.gpu_arch) == archs.end()) {
       archs.push_back(*failure.gpu_arch);
     }
   }

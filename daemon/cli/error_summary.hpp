@@ -2,8 +2,9 @@
 
 #include <string>
 
-#include "display.hpp"
 #include "kernelfarm/protocol/summary.hpp"
+
+#include "display.hpp"
 
 namespace kernelfarm::cli {
 

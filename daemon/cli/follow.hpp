@@ -2,9 +2,10 @@
 
 #include <stop_token>
 
+#include "kernelfarm/client/farm_client.hpp"
+
 #include "console.hpp"
 #include "exit_code.hpp"
-#include "kernelfarm/client/farm_client.hpp"
 #include "option.hpp"
 
 namespace kernelfarm::cli {
@@ -22,7 +23,8 @@ struct FollowFlags {
 /// Stays with `job` until it ends, through outages and new attempts, and reports its end. The log
 /// is printed from `from`. A stop leaves the job running.
 Result<ExitCode> follow_job(client::FarmClient& farm, protocol::Job job, client::LogPosition from,
-                            const FollowFlags& flags, Console& console, const std::stop_token& stop);
+                            const FollowFlags& flags, Console& console,
+                            const std::stop_token& stop);
 
 /// Reports a job that was just stored, or follows it if the flags say so.
 Result<ExitCode> report_new_job(client::FarmClient& farm, const protocol::Job& job,

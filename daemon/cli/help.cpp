@@ -76,7 +76,8 @@ std::string help_for(const Command& command, std::string_view path, Palette pale
   Glossary arguments;
   Glossary flags;
   for (const Option& option : command.options) {
-    (option.is_positional() ? arguments : flags).emplace_back(option.spelling(), meaning_of(option));
+    (option.is_positional() ? arguments : flags)
+        .emplace_back(option.spelling(), meaning_of(option));
   }
   if (command.action && command.reports) {
     flags.emplace_back("--json", "Print one JSON value, and all else on standard error");

@@ -2,13 +2,14 @@
 #include <string>
 #include <string_view>
 
-#include "commands.hpp"
-#include "job_view.hpp"
 #include "kernelfarm/base/enum_names.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/platform/console.hpp"
 #include "kernelfarm/platform/folder.hpp"
 #include "kernelfarm/protocol/names.hpp"
+
+#include "commands.hpp"
+#include "job_view.hpp"
 #include "replies.hpp"
 #include "shared_options.hpp"
 

@@ -1,8 +1,9 @@
 #include <memory>
 #include <string>
 
-#include "commands.hpp"
 #include "kernelfarm/base/enum_names.hpp"
+
+#include "commands.hpp"
 #include "shared_options.hpp"
 
 namespace kernelfarm::cli {

@@ -2,9 +2,10 @@
 #include <string>
 #include <utility>
 
+#include "kernelfarm/base/enum_names.hpp"
+
 #include "commands.hpp"
 #include "job_view.hpp"
-#include "kernelfarm/base/enum_names.hpp"
 #include "shared_options.hpp"
 
 namespace kernelfarm::cli {

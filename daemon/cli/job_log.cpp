@@ -1,9 +1,10 @@
 #include <memory>
 #include <string_view>
 
+#include "kernelfarm/platform/console.hpp"
+
 #include "commands.hpp"
 #include "follow.hpp"
-#include "kernelfarm/platform/console.hpp"
 #include "replies.hpp"
 #include "shared_options.hpp"
 

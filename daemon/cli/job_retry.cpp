@@ -1,8 +1,9 @@
 #include <memory>
 
+#include "kernelfarm/platform/console.hpp"
+
 #include "commands.hpp"
 #include "follow.hpp"
-#include "kernelfarm/platform/console.hpp"
 #include "shared_options.hpp"
 
 namespace kernelfarm::cli {
@@ -28,8 +29,8 @@ Command job_retry_command() {
   return {.name = "retry",
           .summary = "Submit a finished job again, as a new job",
           .examples = {"job retry 17 --follow"},
-          .options =
-              Options{job_id_option(flags->id)} + flags->following.options() + flags->farm.options(),
+          .options = Options{job_id_option(flags->id)} + flags->following.options() +
+                     flags->farm.options(),
           .action = action_of(retry_job, flags)};
 }
 

@@ -4,9 +4,10 @@
 #include <chrono>
 #include <optional>
 
-#include "error_summary.hpp"
 #include "kernelfarm/base/enum_names.hpp"
 #include "kernelfarm/base/text.hpp"
+
+#include "error_summary.hpp"
 
 namespace kernelfarm::cli {
 namespace {
@@ -54,7 +55,8 @@ std::string reason_for(const Job& job) {
 /// The one thing to know beyond the state.
 std::string remark_on(const Job& job) {
   if (job.state == JobState::queued) return job.waiting_for.value_or("");
-  if (job.state == JobState::running) return job.cancel_requested ? "cancelling" : running_step(job);
+  if (job.state == JobState::running)
+    return job.cancel_requested ? "cancelling" : running_step(job);
   if (job.state == JobState::failed) return std::string(name_of(job.report.summary.category));
   if (job.state == JobState::errored) return reason_for(job);
   return job.report.artifacts.empty() ? "" : counted(job.report.artifacts.size(), "artifact");
@@ -97,7 +99,8 @@ std::string steps_table(const std::vector<protocol::Step>& steps, Palette palett
   for (const protocol::Step& step : steps) {
     const bool is_timed = step.state == StepState::succeeded || step.seconds > 0;
     const auto time = std::chrono::round<Duration>(std::chrono::duration<double>(step.seconds));
-    table.rows.push_back({step.name, state_cell(step.state), is_timed ? format_duration(time) : "-"});
+    table.rows.push_back(
+        {step.name, state_cell(step.state), is_timed ? format_duration(time) : "-"});
   }
   return table.text(palette);
 }

@@ -4,8 +4,9 @@
 #include <string_view>
 #include <vector>
 
-#include "display.hpp"
 #include "kernelfarm/protocol/job.hpp"
+
+#include "display.hpp"
 
 /// Jobs as people read them.
 namespace kernelfarm::cli {

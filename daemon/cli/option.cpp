@@ -50,7 +50,9 @@ Result<> store_value(const Option& option, std::string_view text, std::optional<
 
 }  // namespace
 
-std::string Option::spelling() const { return value.empty() ? name : name + " " + value; }
+std::string Option::spelling() const {
+  return value.empty() ? name : name + " " + value;
+}
 
 std::optional<std::string> Option::shown_default() const {
   const auto show = []<class Value>(const Value* held) -> std::optional<std::string> {

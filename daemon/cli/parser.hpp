@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "kernelfarm/platform/process.hpp"
+
 #include "option.hpp"
 
 namespace kernelfarm::cli {

@@ -2,14 +2,15 @@
 #include <string>
 #include <utility>
 
-#include "commands.hpp"
-#include "job_view.hpp"
 #include "kernelfarm/config/config.hpp"
 #include "kernelfarm/pipeline/pipeline.hpp"
 #include "kernelfarm/platform/console.hpp"
 #include "kernelfarm/platform/folder.hpp"
 #include "kernelfarm/platform/machine.hpp"
 #include "kernelfarm/protocol/names.hpp"
+
+#include "commands.hpp"
+#include "job_view.hpp"
 #include "shared_options.hpp"
 
 namespace kernelfarm::cli {
@@ -69,9 +70,9 @@ Result<protocol::Plan> plan_for_this_machine(const RunFlags& flags) {
   KF_LET(const auto configuration, config::load(flags.config_file));
   KF_LET(const auto request, config::admit(configuration, flags.job.request));
   const std::string here = platform::this_platform();
-  const std::string wanted = fmt::format(
-      "{}-{}", request.platform.value_or(std::string(protocol::system_of(here))),
-      request.architecture.value_or(std::string(protocol::architecture_of(here))));
+  const std::string wanted =
+      fmt::format("{}-{}", request.platform.value_or(std::string(protocol::system_of(here))),
+                  request.architecture.value_or(std::string(protocol::architecture_of(here))));
   if (wanted != here) {
     return fail(ErrorCode::invalid_input, "the job needs {}, but this machine is {}", wanted, here)
         .with_hint("Change `--platform` or `--architecture`, or submit the job to a farm.");
@@ -97,16 +98,17 @@ Result<ExitCode> run_here(const RunFlags& flags, Console& console) {
 
 Command run_command() {
   const auto flags = std::make_shared<RunFlags>();
-  return {.name = "run",
-          .summary = "Run a job on this machine, with no coordinator",
-          .details = "The steps are those of a farm's worker. Ctrl-C cancels the job.",
-          .examples = {"run --config farm.yaml --data work --track-id vdev compile-gpu",
-                       "run --config farm.yaml --data work --track-id vexp --patch-id 122393 "
-                       "--needs-gpu-binaries compile-gpu"},
-          .options = Options{config_option(flags->config_file),
-                             data_option(flags->data_folder, "Where clones, SDKs and builds stay")} +
-                     flags->job.options() + Options{cores_option(flags->cores)},
-          .action = action_of(run_here, flags)};
+  return {
+      .name = "run",
+      .summary = "Run a job on this machine, with no coordinator",
+      .details = "The steps are those of a farm's worker. Ctrl-C cancels the job.",
+      .examples = {"run --config farm.yaml --data work --track-id vdev compile-gpu",
+                   "run --config farm.yaml --data work --track-id vexp --patch-id 122393 "
+                   "--needs-gpu-binaries compile-gpu"},
+      .options = Options{config_option(flags->config_file),
+                         data_option(flags->data_folder, "Where clones, SDKs and builds stay")} +
+                 flags->job.options() + Options{cores_option(flags->cores)},
+      .action = action_of(run_here, flags)};
 }
 
 }  // namespace kernelfarm::cli

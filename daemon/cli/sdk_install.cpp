@@ -4,12 +4,13 @@
 #include <string_view>
 #include <vector>
 
-#include "commands.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/config/config.hpp"
 #include "kernelfarm/pipeline/pipeline.hpp"
 #include "kernelfarm/platform/console.hpp"
 #include "kernelfarm/platform/machine.hpp"
+
+#include "commands.hpp"
 #include "replies.hpp"
 #include "shared_options.hpp"
 

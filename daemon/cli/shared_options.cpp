@@ -104,8 +104,11 @@ Option config_option(fs::path& file) {
 }
 
 Option data_option(fs::path& folder, std::string help) {
-  return {
-      .name = "--data", .value = "DIR", .help = std::move(help), .field = &folder, .required = true};
+  return {.name = "--data",
+          .value = "DIR",
+          .help = std::move(help),
+          .field = &folder,
+          .required = true};
 }
 
 Option cores_option(int& cores) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernelfarm/client/farm_client.hpp"
+
 #include "option.hpp"
 
 /// Options that several commands take.

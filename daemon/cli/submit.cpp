@@ -1,10 +1,11 @@
 #include <chrono>
 #include <memory>
 
-#include "commands.hpp"
-#include "follow.hpp"
 #include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/platform/console.hpp"
+
+#include "commands.hpp"
+#include "follow.hpp"
 #include "shared_options.hpp"
 
 namespace kernelfarm::cli {

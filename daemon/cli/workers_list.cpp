@@ -3,8 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "commands.hpp"
 #include "kernelfarm/base/text.hpp"
+
+#include "commands.hpp"
 #include "shared_options.hpp"
 
 namespace kernelfarm::cli {
