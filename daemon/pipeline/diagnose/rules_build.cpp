@@ -14,6 +14,12 @@ constexpr std::string_view link_hint =
 // Faults of the project or its compiler. The general forms come last.
 std::vector<Rule> build_rules() {
   return {
+      {Category::source_error,
+       Rank::error,
+       "The code itself refuses to compile this way. Read the condition at this line.",
+       {
+           R"(error(?: C\d+)?: +(?:static.assert|#error))",
+       }},
       {Category::resource_limit,
        Rank::error,
        "A kernel needs more registers, memory or stack than this architecture allows. Shrink its "
@@ -39,7 +45,7 @@ std::vector<Rule> build_rules() {
        Rank::error,
        crash_hint,
        {
-           R"((?i)internal (?:compiler )?error\b|\b(?:C1001|LNK1000)\b)",
+           R"((?i)(?<!elfLink )internal (?:compiler )?error\b|\b(?:C1001|LNK1000)\b)",
            R"(died (?:due to signal|with status)|^LLVM ERROR: |error in backend: )",
            R"(: Assertion .* failed|^Assertion failed: |^UNREACHABLE executed)",
            R"((?:^|: |\d +)(?:Segmentation fault|Illegal instruction|Bus error|Aborted)\b)",
@@ -77,7 +83,7 @@ std::vector<Rule> build_rules() {
        Rank::error,
        link_hint,
        {
-           R"(\b(?:lld|lld-link|llvm-link|ld|mold)(?:[.-]\w+)?: (?:fatal )?error)",
+           R"(\b(?:lld|lld-link|ld|mold)(?:[.-]\w+)*: (?:fatal )?error|llvm-link\S*: .*error)",
            R"(\bld(?:\.\w+)?: (?:cannot|.*(?:relocation|file format not|file not recognized)))",
            R"(^nvlink (?:error|fatal)|\bLNK[12]\d{3}\b|relocation truncated to fit)",
            R"(error: (?:cannot link module|Linking globals))",
@@ -118,12 +124,6 @@ std::vector<Rule> build_rules() {
        {
            R"(error: '.*' file not found|fatal error: .*: No such file or directory|\bC1083\b)",
            R"(error: (?:no such file or directory: |cannot open source file))",
-       }},
-      {Category::source_error,
-       Rank::knock_on,
-       "The compiler rejected the code. Its earlier messages say where.",
-       {
-           R"(^\d+ errors? (?:generated|detected)|Ptx assembly aborted|too many errors emitted)",
        }},
       {Category::source_error,
        Rank::error,

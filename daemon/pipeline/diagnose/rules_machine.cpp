@@ -67,7 +67,7 @@ std::vector<Rule> machine_rules() {
            R"((?i)(?:unable to|cannot|could not) (?:make|create|open) temporary file)",
            R"(opening dependency file|Cannot (?:open|write) compiler (?:generated|intermediate))",
            R"(^ninja: (?:error|fatal): (?:mkdir|Stat|stat|WriteFile|remove|opening|chdir))",
-           R"(^Error copying (?:file|directory)|\bC1085\b)",
+           R"(^Error copying (?:file|directory)|Fatal error: can't create |\bC1085\b)",
        }},
   };
 }
