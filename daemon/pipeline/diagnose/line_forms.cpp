@@ -12,11 +12,11 @@ namespace kernelfarm::diagnose {
 namespace {
 
 /// Every complaint holds one of these, in either case.
-constexpr std::array<std::string_view, 24> alarm_words{
-    "error",      "fatal",     "fail",     "killed",       "not found",  "no space",
-    "denied",     "timed out", "timeout",  "time limit",   "undefined ", "multiple def",
-    "cannot ",    "no such",   "too long", "segmentation", "bad_alloc",  "of memory",
-    "recognized", ": *** ",    "ninja: ",  " lnk",         "exceeded",   "batch resp"};
+constexpr std::array<std::string_view, 26> alarm_words{
+    "error:",   "error ",  "fatal:",    "fatal ",       "failed",     "killed",     "not found",
+    "no space", "denied",  "timed out", "timeout",      "time limit", "undefined ", "multiple def",
+    "cannot ",  "no such", "too long",  "segmentation", "bad_alloc",  "of memory",  "recognized",
+    ": *** ",   "ninja: ", " lnk",      "exceeded",     "batch resp"};
 
 /// Finds alarm words in one pass: a table says which runs of four bytes may open one.
 class AlarmFilter {
@@ -91,7 +91,7 @@ std::optional<Location> parse_location(std::string_view text) {
       R"re((?x) ^ (?: \d+> | error:\  | \S*\bld(?:\.\w+)?:\ (?:error:\ )? )? (?|
       ptxas\ (.+?),\ line\ (\d+);
     | ((?:[A-Za-z]:)? [^:\s] [^:]*?) \( (\d+) (?:,\d+)* \) \ ?:
-    | ((?:[A-Za-z]:)? [^:\s] [^:]*) : (\d+) (?::\d+)? :\ 
+    | ((?:[A-Za-z]:)? [^:\s] [^:]*) : (\d+) (?::\d+)? :[ ]
     | ((?:[A-Za-z]:)? [^:\s] [^:]* \.(?:c|cc|cpp|cxx|cu)) \ :\  () ))re");
   const auto groups = form.find(text);
   if (!groups) return std::nullopt;
