@@ -12,11 +12,12 @@ namespace kernelfarm::diagnose {
 namespace {
 
 /// Every complaint holds one of these, in either case.
-constexpr std::array<std::string_view, 26> alarm_words{
-    "error:",   "error ",  "fatal:",    "fatal ",       "failed",     "killed",     "not found",
-    "no space", "denied",  "timed out", "timeout",      "time limit", "undefined ", "multiple def",
-    "cannot ",  "no such", "too long",  "segmentation", "bad_alloc",  "of memory",  "recognized",
-    ": *** ",   "ninja: ", " lnk",      "exceeded",     "batch resp"};
+constexpr std::array<std::string_view, 27> alarm_words{
+    "error:",       "error ",       "fatal:",       "fatal ",     "failed",  "killed",
+    "not found",    "no space",     "denied",       "timed out",  "timeout", "time limit",
+    "undefined ",   "multiple def", "cannot alloc", "ld: cannot", "no such", "too long",
+    "segmentation", "bad_alloc",    "of memory",    "recognized", ": *** ",  "ninja: ",
+    " lnk",         "exceeded",     "batch resp"};
 
 /// Finds alarm words in one pass: a table says which runs of four bytes may open one.
 class AlarmFilter {
