@@ -1,9 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <stop_token>
 #include <string>
 
 #include "kernelfarm/base/bytes.hpp"
+#include "kernelfarm/base/time.hpp"
 #include "kernelfarm/platform/file.hpp"
 #include "kernelfarm/protocol/plan.hpp"
 
@@ -11,8 +13,11 @@ namespace kernelfarm::source {
 
 /// Where one track's source lives on this machine. Both persist between jobs.
 struct Clone {
-  fs::path git_folder;  ///< Outside the tree, so that no build can reach it.
+  /// All git and LFS data, the submodules' too. Outside the tree, which has only `.git` files that
+  /// point here, so that a sandbox can keep builds away from it.
+  fs::path git_folder;
   fs::path tree;
+  Duration stall_limit = std::chrono::minutes(5);  ///< How long a fetch may make no progress.
 };
 
 struct Checkout {
@@ -20,7 +25,8 @@ struct Checkout {
   bool on_branch = false;  ///< Whether the track's branch contains it.
 };
 
-/// Makes the tree exactly the plan's commit, with submodules and LFS files, whatever it held.
+/// Makes the tree exactly the plan's commit, with submodules and LFS files, whatever it held. The
+/// caller sees to it that nothing else uses the clone meanwhile.
 ///
 /// `not_found`, `invalid_input` and `unauthorized` are the job's own faults (no such commit, patch
 /// or repository; a refused credential). Every other error is the farm's.

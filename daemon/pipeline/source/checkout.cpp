@@ -1,0 +1,220 @@
+#include "kernelfarm/source/checkout.hpp"
+
+#include <functional>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "kernelfarm/base/digest.hpp"
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/platform/folder.hpp"
+
+#include "repository.hpp"
+#include "revision.hpp"
+#include "submodules.hpp"
+#include "tree.hpp"
+
+namespace kernelfarm::source {
+namespace {
+
+constexpr int clone_format = 1;
+constexpr int deepest_submodule = 8;
+
+/// Gets a repository's commit from its server.
+using Fetch = std::function<Result<Checkout>(const Repository&)>;
+
+/// A repository whose own files are in place.
+struct Written {
+  Checkout checkout;
+  std::map<std::string, std::string> pinned;  ///< Each submodule's path to its commit.
+  std::map<std::string, Submodule> declared;
+};
+
+Result<Written> write_repository(const Location& location, const Context& context,
+                                 const Fetch& fetch) {
+  KF_LET(const auto repository, Repository::open(location, context));
+  Written written;
+  KF_LET(written.checkout, fetch(repository));
+  const std::string& commit = written.checkout.commit_id;
+
+  KF_LET(const auto records, repository.query({"ls-tree", "-r", "-t", "-z", commit}));
+  Listing listing = parse_listing(records);
+  KF_TRY(sweep(location.tree, listing));
+  KF_TRY(repository.write_files(commit, listing.conversion));
+  KF_TRY(repository.compact());
+
+  written.pinned = std::move(listing.submodules);
+  if (!written.pinned.empty() && listing.entries.contains(".gitmodules")) {
+    KF_LET(written.declared, read_submodules(repository, commit));
+  }
+  return written;
+}
+
+Result<Written> write_or_clone_again(const Location& location, const Context& context,
+                                     const Fetch& fetch) {
+  auto written = write_repository(location, context, fetch);
+  if (!written.failed_with(ErrorCode::corrupt)) return written;
+  context.log(fmt::format("The clone is damaged ({}). Cloning again.\n", written.error().message));
+  KF_TRY(platform::remove_tree(location.git_folder));
+  KF_TRY(platform::remove_tree(location.tree));
+  return write_repository(location, context, fetch);
+}
+
+/// A malformed commit can put a submodule below one of its own links, and so outside the tree.
+Result<> require_no_links(fs::path folder, const fs::path& below) {
+  for (const auto& part : below) {
+    folder /= part;
+    std::error_code missing;
+    if (fs::is_symlink(folder, missing)) {
+      return fail(ErrorCode::invalid_input, "its path leads through a symbolic link");
+    }
+  }
+  return {};
+}
+
+/// Checks out submodules, and theirs in turn, each with a git folder of its own in `store`.
+class SubmoduleWalk {
+ public:
+  SubmoduleWalk(const protocol::Track& track, const Context& context, fs::path store, fs::path root)
+      : context_(context), store_(std::move(store)), root_(std::move(root)) {
+    for (std::string_view name : track.submodules) {
+      while (name.ends_with('/'))
+        name.remove_suffix(1);
+      listed_.emplace(name);
+    }
+  }
+
+  Result<> descend(const Location& parent, const Written& written, int depth = 1) {
+    for (const auto& [path, commit] : written.pinned) {
+      const fs::path tree = parent.tree / path;
+      const std::string label = "submodule " + from_root(tree);
+      KF_TRY(require_no_links(parent.tree, path).within(label));
+      const auto declared = written.declared.find(path);
+      if (declared == written.declared.end()) {
+        KF_TRY(leave_empty(tree, ".gitmodules gives no address for it"));
+      } else if (!is_wanted(declared->second, tree)) {
+        KF_TRY(leave_empty(tree, "it has `update = none`, and the track does not list it"));
+      } else {
+        KF_TRY(check_out_one(parent, declared->second, commit, depth).within(label));
+      }
+    }
+    return {};
+  }
+
+ private:
+  [[nodiscard]] std::string from_root(const fs::path& tree) const {
+    return tree.lexically_relative(root_).generic_string();
+  }
+
+  [[nodiscard]] bool is_wanted(const Submodule& submodule, const fs::path& tree) const {
+    return !submodule.optional || listed_.contains(from_root(tree)) ||
+           listed_.contains(submodule.name);
+  }
+
+  Result<> leave_empty(const fs::path& tree, std::string_view reason) const {
+    context_.log(fmt::format("Submodule {} stays empty: {}.\n", from_root(tree), reason));
+    KF_TRY(make_plain_folder(tree));
+    return sweep(tree, {});
+  }
+
+  Result<> check_out_one(const Location& parent, const Submodule& submodule,
+                         const std::string& commit, int depth) {
+    if (depth > deepest_submodule) {
+      return fail(ErrorCode::invalid_input, "submodules nest more than {} deep", deepest_submodule);
+    }
+    if (parse_url(submodule.url).is_local() && !parse_url(parent.url).is_local()) {
+      return fail(ErrorCode::invalid_input,
+                  "a repository on a server may not read {} on the worker", submodule.url)
+          .with_hint("Give the submodule a URL in .gitmodules, or an address that starts with ../");
+    }
+    const fs::path tree = parent.tree / submodule.path;
+    const std::string key = sha256(from_root(tree) + "\n" + submodule.url).substr(0, 16);
+    const Location location{.url = submodule.url, .git_folder = store_ / key, .tree = tree};
+    context_.log(
+        fmt::format("Submodule {} from {}\n", from_root(tree), printable_url(location.url)));
+
+    const Fetch fetch = [&](const Repository& repository) -> Result<Checkout> {
+      KF_TRY(fetch_exact_commit(repository, commit));
+      return Checkout{.commit_id = commit};
+    };
+    KF_LET(const auto written, write_or_clone_again(location, context_, fetch));
+    return descend(location, written, depth + 1);
+  }
+
+  const Context& context_;
+  fs::path store_;
+  fs::path root_;
+  std::set<std::string> listed_;
+};
+
+/// The plan with its commits in lower case, if they are commits and nothing that git could take
+/// for an option or an expression.
+Result<protocol::Plan> with_checked_commits(protocol::Plan plan) {
+  for (auto* commit : {&plan.request.commit_id, &plan.resolved_commit_id}) {
+    if (!*commit) continue;
+    std::string& id = **commit;
+    id = to_lower(trim(id));
+    const std::size_t shortest = commit == &plan.resolved_commit_id ? 40 : 4;
+    if (!is_hex(id) || id.size() < shortest || id.size() > 40) {
+      return fail(ErrorCode::invalid_input, "`{:.100}` is not a valid commit id", id);
+    }
+  }
+  return plan;
+}
+
+/// Git runs inside the tree, where a relative path would mean something else.
+Result<fs::path> absolute_path(const fs::path& path) {
+  std::error_code reason;
+  fs::path absolute = fs::absolute(path, reason).lexically_normal();
+  if (reason) return os_error(reason, "find " + path.string());
+  return absolute;
+}
+
+Result<> require_clone_format(const fs::path& store) {
+  auto stamped = platform::require_format(store, "clone", clone_format);
+  if (!stamped.failed_with(ErrorCode::corrupt)) return stamped;
+  KF_TRY(platform::remove_tree(store));
+  return platform::require_format(store, "clone", clone_format);
+}
+
+Result<Checkout> check_out_all(const protocol::Plan& plan, const fs::path& store,
+                               const fs::path& tree, const Context& context) {
+  Location root{.url = plan.track.repository, .git_folder = store / "repository", .tree = tree};
+  if (parse_url(root.url).is_local() && !contains(root.url, "://")) {
+    KF_LET(const auto path, absolute_path(root.url));
+    root.url = path.string();
+  }
+  context.log(fmt::format("Repository {}\n", printable_url(root.url)));
+  const Fetch fetch = [&](const Repository& repository) {
+    return fetch_revision(repository, plan);
+  };
+  KF_LET(const auto written, write_or_clone_again(root, context, fetch));
+  KF_TRY(SubmoduleWalk(plan.track, context, store / "submodules", tree).descend(root, written));
+  return written.checkout;
+}
+
+}  // namespace
+
+Result<Checkout> check_out(const protocol::Plan& plan, const Clone& clone, const LogWriter& log,
+                           const std::stop_token& stop) {
+  KF_LET(const auto checked, with_checked_commits(plan));
+  KF_LET(const auto store, absolute_path(clone.git_folder));
+  KF_LET(const auto tree, absolute_path(clone.tree));
+  Context context{.ssh_key_file = store / "ssh-key",
+                  .stall_limit = clone.stall_limit,
+                  .log = log,
+                  .stop = stop};
+  KF_LET(context.credential, parse_credential(plan.track.repository, plan.git_credential));
+  KF_TRY(require_clone_format(store));
+
+  // SSH takes a key only as a file. It is gone again before any build runs.
+  if (!context.credential.ssh_key.empty()) {
+    KF_TRY(platform::write_file(context.ssh_key_file, context.credential.ssh_key,
+                                platform::Access::owner_only));
+  }
+  auto checkout = check_out_all(checked, store, tree, context);
+  KF_TRY(platform::remove_tree(context.ssh_key_file));
+  return checkout;
+}
+
+}  // namespace kernelfarm::source

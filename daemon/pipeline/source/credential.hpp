@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "kernelfarm/platform/file.hpp"
+
+#include "url.hpp"
+
+namespace kernelfarm::source {
+
+/// A track's secret, and the one server that may see it.
+struct Credential {
+  Url server;
+  std::string user;
+  std::string password;  ///< For HTTP. Empty if there is none.
+  std::string ssh_key;   ///< Empty if there is none.
+};
+
+/// Reads `user:token`, a bare token or an SSH private key.
+Result<Credential> parse_credential(std::string_view repository,
+                                    const std::optional<std::string>& secret);
+
+}  // namespace kernelfarm::source

@@ -1,0 +1,171 @@
+#include "repository.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/platform/folder.hpp"
+
+#include "git_failure.hpp"
+#include "git_process.hpp"
+#include "tree.hpp"
+
+namespace kernelfarm::source {
+namespace {
+
+/// Two files or more for each pack, so this is past git's own limit of 50 packs.
+constexpr std::size_t most_pack_files = 160;
+
+/// Removes what an interrupted git leaves below `folder`.
+Result<> remove_leftovers(const fs::path& folder) {
+  std::vector<fs::path> leftovers;
+  std::error_code reason;
+  for (fs::recursive_directory_iterator entry(folder, reason), end; !reason && entry != end;
+       entry.increment(reason)) {
+    const std::string name = entry->path().filename().string();
+    const bool unfinished_pack = entry.depth() == 1 &&
+                                 (name.starts_with("tmp_") || name.ends_with(".keep")) &&
+                                 folder.filename() == "objects";
+    if (unfinished_pack || name.ends_with(".lock")) leftovers.push_back(entry->path());
+  }
+  for (const auto& leftover : leftovers)
+    KF_TRY(platform::remove_tree(leftover));
+  return {};
+}
+
+Result<> strip_git_folder(const fs::path& folder) {
+  constexpr std::array<std::string_view, 5> kept{"objects", "refs", "packed-refs", "lfs",
+                                                 "indexes"};
+  KF_TRY(make_plain_folder(folder));
+  KF_LET(const auto entries, platform::list_folder(folder));
+  for (const auto& entry : entries) {
+    if (std::ranges::count(kept, entry.filename().string()) == 0) {
+      KF_TRY(platform::remove_tree(entry));
+    }
+  }
+  for (const char* part : {"objects/info", "lfs/logs", "lfs/tmp"}) {
+    KF_TRY(platform::remove_tree(folder / part));
+  }
+  for (const char* part : {"objects", "refs", "indexes"})
+    KF_TRY(remove_leftovers(folder / part));
+  return {};
+}
+
+Result<std::string> output_of(Result<platform::Captured> ran) {
+  KF_TRY(ran);
+  if (ran->exit.succeeded()) return std::move(ran->output);
+  // Git dies of SIGBUS on a damaged pack or index, but a kill says nothing against the clone.
+  constexpr int sigkill = 9;
+  constexpr int sigterm = 15;
+  const platform::Exit& exit = ran->exit;
+  if (exit.cause != platform::Exit::Cause::exited &&
+      (exit.code == sigkill || exit.code == sigterm)) {
+    return fail(ErrorCode::io, "git {}", exit.describe());
+  }
+  return explain_git_failure(ran->error);
+}
+
+Repository::Words followed_by(Repository::Words words, const Repository::Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
+}  // namespace
+
+Repository::Repository(const Location& location, const Context& context)
+    : location_(location),
+      context_(&context),
+      environment_(git_environment(location, context.credential, context.ssh_key_file)) {}
+
+Result<Repository> Repository::open(const Location& location, const Context& context) {
+  KF_TRY(strip_git_folder(location.git_folder));
+  KF_TRY(make_plain_folder(location.tree));
+  Repository repository(location, context);
+  KF_TRY(repository.query({"init", "--quiet", "--template=", "--initial-branch=main"}));
+  return repository;
+}
+
+Result<> Repository::fetch(const Words& refspecs) const {
+  // The meter is the sign of life that tells a long transfer from a stalled one.
+  const Words fetch{"fetch", "-q", "--progress", "--prune", "--no-tags", "origin"};
+  KF_TRY(run_logged(command(followed_by(fetch, refspecs)), context_->stall_limit)
+             .within("cannot fetch from " + printable_url(location_.url)));
+  return {};
+}
+
+Result<Repository::Words> Repository::list_remote(const Words& patterns) const {
+  KF_LET(const auto refs,
+         run_logged(command(followed_by({"ls-remote", "origin"}, patterns)), context_->stall_limit)
+             .within("cannot list the refs of " + printable_url(location_.url)));
+  return split(refs, '\n');
+}
+
+Result<std::optional<std::string>> Repository::find_commit(const std::string& name) const {
+  return ask({"rev-parse", "--quiet", "--verify", name + "^{commit}"});
+}
+
+Result<bool> Repository::is_ancestor(const std::string& commit,
+                                     const std::string& descendant) const {
+  KF_LET(const auto answer, ask({"merge-base", "--is-ancestor", commit, descendant}));
+  return answer.has_value();
+}
+
+Result<std::string> Repository::query(const Words& arguments) const {
+  return output_of(run_git(command(arguments), {}, context_->log, context_->stop));
+}
+
+Result<> Repository::write_files(const std::string& commit, const std::string& conversion) const {
+  const fs::path& folder = location_.git_folder;
+  const fs::path index = folder / "indexes" / conversion;
+  std::error_code reason;
+  if (!fs::exists(index, reason)) KF_TRY(platform::remove_tree(index.parent_path()));
+  KF_TRY(platform::create_folders(index.parent_path()));
+  KF_TRY(platform::write_file(folder / "HEAD", commit + "\n"));
+
+  platform::Command read_tree = command({"read-tree", "--reset", "-u", commit});
+  read_tree.environment["GIT_INDEX_FILE"] = index.string();
+  KF_TRY(run_logged(read_tree));
+
+  // Builds ask git for their version, and Blender finds its libraries by their `.git`. They get a
+  // copy of the index, so that nothing they mark in it hides a change from the next checkout.
+  fs::copy_file(index, folder / "index", fs::copy_options::overwrite_existing, reason);
+  if (reason) return os_error(reason, "copy " + index.string());
+  return platform::write_file(location_.tree / ".git",
+                              fmt::format("gitdir: {}\n", folder.generic_string()));
+}
+
+Result<> Repository::compact() const {
+  KF_LET(const auto files, platform::list_folder(location_.git_folder / "objects" / "pack"));
+  if (files.size() > most_pack_files) KF_TRY(run_logged(command({"gc", "--auto", "--quiet"})));
+  return {};
+}
+
+platform::Command Repository::command(const Words& arguments) const {
+  return {.arguments = followed_by({"git"}, arguments),
+          .directory = location_.tree,
+          .environment = environment_};
+}
+
+Result<std::string> Repository::run_logged(const platform::Command& command,
+                                           std::optional<Duration> stall_limit) const {
+  context_->log(fmt::format("$ {}\n", join(command.arguments, " ")));
+  auto ran = run_git(command, stall_limit, context_->log, context_->stop);
+  if (ran && !ran->exit.succeeded() && contains(ran->error, "git-lfs") &&
+      !platform::find_program("git-lfs", environment_)) {
+    return fail(ErrorCode::io, "the commit has Git LFS files, and git-lfs is not on the PATH")
+        .with_hint("Install git-lfs on this machine.");
+  }
+  return output_of(std::move(ran));
+}
+
+Result<std::optional<std::string>> Repository::ask(const Words& arguments) const {
+  auto ran = run_git(command(arguments), {}, context_->log, context_->stop);
+  if (ran && ran->exit.cause == platform::Exit::Cause::exited && ran->exit.code == 1) {
+    return std::nullopt;
+  }
+  KF_LET(const auto output, output_of(std::move(ran)));
+  return std::string(trim(output));
+}
+
+}  // namespace kernelfarm::source

@@ -1,0 +1,164 @@
+#include "revision.hpp"
+
+#include <optional>
+#include <utility>
+
+#include "kernelfarm/base/text.hpp"
+
+namespace kernelfarm::source {
+namespace {
+
+using Words = Repository::Words;
+
+// Our copies of the server's refs. Each fetch overwrites or prunes those that it then relies on.
+constexpr const char* branch_copy = "refs/farm/branch";
+constexpr const char* patch_copy = "refs/farm/patch";
+constexpr const char* commit_copy = "refs/farm/commit";
+constexpr const char* heads_refspec = "+refs/heads/*:refs/farm/heads/*";
+constexpr const char* tags_refspec = "+refs/tags/*:refs/farm/tags/*";
+
+std::string refspec(std::string_view remote, std::string_view copy) {
+  return fmt::format("+{}:{}", remote, copy);
+}
+
+std::string branch_refspec(const protocol::Track& track) {
+  return refspec("refs/heads/" + track.branch, branch_copy);
+}
+
+std::string patch_ref(const protocol::Track& track, std::string_view patch_id) {
+  return replace_all(track.patch_ref, "{patch_id}", patch_id);
+}
+
+std::string patches_refspec(const protocol::Track& track) {
+  return refspec(patch_ref(track, "*"), "refs/farm/patches/*");
+}
+
+/// The error for a commit that is not in `place`, unless it is the clone that has lost it.
+Error missing_commit(const Repository& repository, const std::string& commit,
+                     std::string_view place) {
+  const auto history = repository.query({"rev-list", "--quiet", "--all"});
+  if (!history) return history.error();
+  if (commit.size() < 40) {
+    const auto namesakes = repository.query({"rev-parse", "--disambiguate=" + commit});
+    if (!namesakes) return namesakes.error();
+    if (split(*namesakes, '\n').size() > 1) {
+      return fail(ErrorCode::invalid_input, "the commit id {} is ambiguous", commit)
+          .with_hint("Give more of its digits.");
+    }
+  }
+  return fail(ErrorCode::not_found,
+              "commit {} is not in {}: a force-push removed it, or it was "
+              "never pushed there",
+              commit, place)
+      .with_hint("Submit the job again with a commit that is there now.");
+}
+
+/// The full id of `commit`, if one of the refs at or below `copies` contains it.
+Result<std::optional<std::string>> find_within(const Repository& repository,
+                                               const std::string& commit, const Words& copies) {
+  KF_LET(auto found, repository.find_commit(commit));
+  if (!found) return std::nullopt;
+  Words arguments{"for-each-ref", "--count=1", "--contains=" + *found};
+  arguments.insert(arguments.end(), copies.begin(), copies.end());
+  KF_LET(const auto containing, repository.query(arguments));
+  if (containing.empty()) return std::nullopt;
+  return found;
+}
+
+/// Looks beyond the branch, cheapest first: a large project has tens of thousands of patches, and
+/// the commit is nearly always the head of one.
+Result<std::string> search_server(const Repository& repository, const protocol::Track& track,
+                                  const std::string& commit) {
+  KF_LET(const auto refs,
+         repository.list_remote({"refs/heads/*", "refs/tags/*", patch_ref(track, "*")}));
+  for (const auto& line : refs) {
+    if (!line.starts_with(commit)) continue;
+    const std::string name = replace_all(line.substr(line.find('\t') + 1), "^{}", "");
+    KF_TRY(repository.fetch({refspec(name, commit_copy)}));
+    KF_LET(const auto found, find_within(repository, commit, {commit_copy}));
+    if (found) return *found;
+  }
+
+  KF_TRY(repository.fetch({heads_refspec, tags_refspec}));
+  KF_LET(auto found, find_within(repository, commit, {"refs/farm/heads", "refs/farm/tags"}));
+  if (found) return *found;
+
+  KF_TRY(repository.fetch({patches_refspec(track)}));
+  KF_LET(found, find_within(repository, commit, {"refs/farm/patches"}));
+  if (found) return *found;
+  return missing_commit(repository, commit,
+                        "any branch, tag or patch of " + printable_url(repository.location().url));
+}
+
+Result<std::string> head_of(const Repository& repository, const std::string& copy) {
+  KF_LET(const auto head, repository.find_commit(copy));
+  if (!head) return fail(ErrorCode::corrupt, "the clone has lost the commit of {}", copy);
+  return *head;
+}
+
+Result<std::string> fetch_from_patch(const Repository& repository, const protocol::Plan& plan,
+                                     const std::string& patch_id) {
+  KF_TRY(
+      repository
+          .fetch({branch_refspec(plan.track), refspec(patch_ref(plan.track, patch_id), patch_copy)})
+          .within("patch " + patch_id));
+  const auto& commit = plan.request.commit_id;
+  if (!commit) return head_of(repository, patch_copy);
+  KF_LET(const auto found, find_within(repository, *commit, {patch_copy}));
+  if (!found) return missing_commit(repository, *commit, "patch " + patch_id);
+  return *found;
+}
+
+/// Gets the commit of an earlier attempt, wherever the refs have moved since.
+Result<std::string> fetch_resolved(const Repository& repository, const protocol::Track& track,
+                                   const std::string& commit) {
+  KF_TRY(repository.fetch({branch_refspec(track)}));
+  const auto fetched = fetch_exact_commit(repository, commit);
+  // A server that refuses to send commits by id may still have this one in a patch.
+  if (fetched.failed_with(ErrorCode::not_found)) return search_server(repository, track, commit);
+  KF_TRY(fetched);
+  return commit;
+}
+
+Result<Checkout> placed_against_branch(const Repository& repository, Result<std::string> commit) {
+  KF_TRY(commit);
+  KF_LET(const bool on_branch, repository.is_ancestor(*commit, branch_copy));
+  return Checkout{.commit_id = *std::move(commit), .on_branch = on_branch};
+}
+
+}  // namespace
+
+Result<Checkout> fetch_revision(const Repository& repository, const protocol::Plan& plan) {
+  if (plan.resolved_commit_id) {
+    return placed_against_branch(repository,
+                                 fetch_resolved(repository, plan.track, *plan.resolved_commit_id));
+  }
+  if (plan.request.patch_id) {
+    return placed_against_branch(
+        repository, fetch_from_patch(repository, plan, std::to_string(*plan.request.patch_id)));
+  }
+  KF_TRY(repository.fetch({branch_refspec(plan.track)}));
+  const auto& commit = plan.request.commit_id;
+  if (!commit) {
+    KF_LET(const auto head, head_of(repository, branch_copy));
+    return Checkout{.commit_id = head, .on_branch = true};
+  }
+  KF_LET(const auto found, find_within(repository, *commit, {branch_copy}));
+  if (found) return Checkout{.commit_id = *found, .on_branch = true};
+  KF_LET(const auto elsewhere, search_server(repository, plan.track, *commit));
+  return Checkout{.commit_id = elsewhere, .on_branch = false};
+}
+
+Result<> fetch_exact_commit(const Repository& repository, const std::string& commit) {
+  KF_LET(auto found, repository.find_commit(commit));
+  if (found) return {};
+  auto by_id = repository.fetch({refspec(commit, commit_copy)});
+  if (!by_id.failed_with(ErrorCode::not_found)) return by_id;
+
+  KF_TRY(repository.fetch({heads_refspec, tags_refspec}));
+  KF_LET(found, repository.find_commit(commit));
+  if (found) return {};
+  return missing_commit(repository, commit, printable_url(repository.location().url));
+}
+
+}  // namespace kernelfarm::source

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "kernelfarm/source/checkout.hpp"
+
+#include "repository.hpp"
+
+namespace kernelfarm::source {
+
+/// Fetches the commit that the plan means. A commit that the request names must still be on the
+/// server, so that a job's fate does not depend on what this clone happens to remember.
+Result<Checkout> fetch_revision(const Repository& repository, const protocol::Plan& plan);
+
+/// Gets the commit with this full id, with no transfer if the clone has it.
+Result<> fetch_exact_commit(const Repository& repository, const std::string& commit);
+
+}  // namespace kernelfarm::source

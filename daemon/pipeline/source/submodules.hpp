@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "repository.hpp"
+
+namespace kernelfarm::source {
+
+/// One section of `.gitmodules`.
+struct Submodule {
+  std::string name;
+  std::string path;
+  std::string url;        ///< Never relative.
+  bool optional = false;  ///< Marked `update = none`.
+};
+
+/// The submodules that the commit's `.gitmodules` gives an address, by path.
+Result<std::map<std::string, Submodule>> read_submodules(const Repository& repository,
+                                                         const std::string& commit);
+
+}  // namespace kernelfarm::source
