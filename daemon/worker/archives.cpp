@@ -16,7 +16,7 @@ sdk::FetchFromFarm archives_of(client::Farm farm) {
   return [farm = std::move(farm)](const protocol::Archive& archive, const ByteSink& sink,
                                   const std::stop_token& stop) -> Result<> {
     client::WorkerClient client(farm);
-    Outage outage("fetch " + archive.file_name);
+    Outage outage("fetch the SDK archive " + archive.file_name);
     std::uint64_t delivered = 0;
     Result<> accepted;
     while (true) {

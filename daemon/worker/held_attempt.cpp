@@ -66,9 +66,13 @@ void HeldAttempt::build(const protocol::Plan& plan, const std::stop_token& stop)
   const std::scoped_lock turn(bench_.one_build);
   SpoolSink sink(*spool_, end_build_);
   protocol::Outcome outcome = pipeline::run(plan, bench_.machine, sink, stop);
+  if (released_) {
+    log::info("{}: ended, since the coordinator no longer wants it", describe(id_));
+    return;
+  }
   if (!sink.logged()) {
     outcome = errored_by(sink.logged().error(), std::move(outcome.report));
-  } else if (outcome.state == protocol::JobState::cancelled && !stopping()) {
+  } else if (outcome.state == protocol::JobState::cancelled && !cancelled_) {
     outcome.state = protocol::JobState::queued;
     outcome.reason = "the worker was stopped";
     outcome.report.artifacts.clear();

@@ -88,7 +88,7 @@ void Session::leave() {
     if (held_.empty() || sleep_for(time_to_hand_back - waited.elapsed(), changed)) break;
   }
   if (!held_.empty()) log::warning("results stay in {} until the next start", spools_.string());
-  if (!lease_) return;
+  if (!identity_.enrolled()) return;
 
   protocol::PresentState present = present_state();
   present.leaving = true;
@@ -137,21 +137,26 @@ Result<> Session::sync_once(const std::stop_token& changed) {
 
 Result<> Session::start(protocol::Assignment assignment, const std::stop_token& changed) {
   const protocol::AttemptId id = assignment.attempt;
-  if (held_.contains(id) || id == last_started_) {
-    // A coordinator that insists would otherwise be asked again without pause.
-    sleep_for(std::chrono::milliseconds(200), changed);
-    return {};
+  if (held_.contains(id)) return {};
+  // A second build under the same number would run into the first one's log.
+  if (id == last_started_) {
+    return refuse(id, fail(ErrorCode::internal, "the worker could not deliver the results"),
+                  changed);
   }
   Result<std::unique_ptr<Spool>> spool = Spool::open(spools_, id);
-  if (!spool) {
-    log::error("{}: {}", describe(id), spool.error().text());
-    const Result<> told = client_.finish(id, errored_by(spool.error()), changed);
-    return told.failed_with(ErrorCode::stale_attempt) ? Result<>() : told;
-  }
+  if (!spool) return refuse(id, spool.error(), changed);
+
   log::info("{}: building track {}", describe(id), assignment.plan.track.id);
   last_started_ = id;
   held_.try_emplace(id, bench_, id, *std::move(spool), std::move(assignment.plan));
   return {};
+}
+
+Result<> Session::refuse(protocol::AttemptId id, const Error& error,
+                         const std::stop_token& changed) {
+  log::error("{}: {}", describe(id), error.text());
+  const Result<> told = client_.finish(id, errored_by(error), changed);
+  return told.failed_with(ErrorCode::stale_attempt) ? Result<>() : told;
 }
 
 void Session::forget_done_attempts() {

@@ -41,6 +41,8 @@ class Session {
   Result<> enrol(const std::stop_token& stop);
   Result<> sync_once(const std::stop_token& changed);
   Result<> start(protocol::Assignment assignment, const std::stop_token& changed);
+  /// Ends an attempt as errored without building it.
+  Result<> refuse(protocol::AttemptId id, const Error& error, const std::stop_token& changed);
   void forget_done_attempts();
   [[nodiscard]] protocol::WorkerFacts facts() const;
   [[nodiscard]] protocol::PresentState present_state() const;
