@@ -31,7 +31,7 @@ Result<tcp::endpoint> resolve_listen(asio::io_context& io, std::string_view list
   const bool is_bare_ipv6 = contains(host, ":") && !host.starts_with('[');
   if (colon == std::string_view::npos || host.empty() || is_bare_ipv6 || !port) {
     return fail(ErrorCode::invalid_input, "`{:.100}` is not an address to listen on", listen)
-        .with_hint("Use HOST:PORT, such as 127.0.0.1:8010, [::1]:8010 or 0.0.0.0:8010.");
+        .with_hint("Use HOST:PORT, such as 127.0.0.1:8470, [::1]:8470 or 0.0.0.0:8470.");
   }
   boost::system::error_code status;
   const auto addresses =

@@ -33,7 +33,7 @@ Result<Url> parse_url(std::string_view text) {
   const std::string trimmed(trim(text));
   const Error invalid =
       fail(ErrorCode::invalid_input, "`{:.200}` is not a valid URL", without_secrets(trimmed))
-          .with_hint("Use http://HOST:PORT, such as http://127.0.0.1:8010.");
+          .with_hint("Use http://HOST:PORT, such as http://127.0.0.1:8470.");
   const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
   if (curl_url_set(parsed.get(), CURLUPART_URL, trimmed.c_str(), 0) != CURLUE_OK) return invalid;
 
