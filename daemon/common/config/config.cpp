@@ -1,0 +1,91 @@
+#include "kernelfarm/config/config.hpp"
+
+#include <algorithm>
+#include <system_error>
+#include <utility>
+
+#include "kernelfarm/base/text.hpp"
+
+#include "schema.hpp"
+#include "sections.hpp"
+
+namespace kernelfarm::config {
+namespace {
+
+constexpr std::uint64_t file_limit = 2 * mebibyte;
+
+Result<Config> read_config(Node root) {
+  if (root.kind == Node::Kind::nothing) {
+    return root.blame(fail(ErrorCode::invalid_input, "the configuration is empty")
+                          .with_hint("Describe what to build under `tracks:`."));
+  }
+  // These keys are the user's own, as a home for anchors.
+  std::erase_if(root.children, [](const Node& entry) { return entry.key.starts_with("x-"); });
+  Config config;
+  const std::vector<Key> keys = {
+      key("tracks", config.tracks, read_tracks),
+      key("sdks", config.sdks, read_sdks),
+  };
+  KF_TRY(read_keys(root, keys));
+  return config;
+}
+
+Result<const TrackConfig*> find_track(const Config& config, const std::string& id) {
+  const auto found = config.tracks.find(id);
+  if (found != config.tracks.end()) return &found->second;
+  std::vector<std::string> ids;
+  ids.reserve(config.tracks.size());
+  for (const auto& entry : config.tracks) {
+    ids.push_back(entry.first);
+  }
+  return fail(ErrorCode::invalid_input, "unknown track `{}`", id)
+      .with_hint(ids.empty() ? "Add it under `tracks:` in the configuration." : suggest(id, ids));
+}
+
+}  // namespace
+
+Result<Config> load(const fs::path& file) {
+  const Result<std::string> yaml = platform::read_file(file, file_limit);
+  if (!yaml) {
+    return fail(ErrorCode::invalid_input, "{}", yaml.error().message)
+        .with_hint("Check that --config names the farm's YAML file.");
+  }
+  std::error_code status;
+  const fs::path folder = fs::canonical(file.has_parent_path() ? file.parent_path() : ".", status);
+  if (status) return os_error(status, "find the folder of " + file.string());
+
+  const Origin origin{.name = file.string(), .folder = folder};
+  KF_LET(Node root, parse_document(*yaml, origin));
+  return read_config(std::move(root));
+}
+
+Result<protocol::JobRequest> admit(const Config& config, protocol::JobRequest request) {
+  KF_LET(request, protocol::validated(std::move(request)));
+  KF_LET(const TrackConfig* track, find_track(config, request.track_id));
+  if (!request.platform) request.platform = track->platform;
+  if (!request.architecture) request.architecture = track->architecture;
+  return request;
+}
+
+Result<protocol::Plan> plan_for(const Config& config, const protocol::JobRequest& request,
+                                std::string_view platform) {
+  KF_LET(const TrackConfig* track, find_track(config, request.track_id));
+  const auto overridden = track->platforms.find(std::string(platform));
+  const TrackSettings& settings =
+      overridden == track->platforms.end() ? track->common : overridden->second;
+
+  protocol::Plan plan{.request = request, .track = settings.track};
+  for (const protocol::Sdk& sdk : config.sdks) {
+    const bool is_needed = std::any_of(plan.track.sdks.begin(), plan.track.sdks.end(),
+                                       [&](const auto& needed) { return needed.name == sdk.name; });
+    if (is_needed && sdk.platform == platform) plan.sdks.push_back(sdk);
+  }
+  if (settings.credential_file) {
+    KF_LET(plan.git_credential,
+           platform::read_secret(*settings.credential_file)
+               .within(fmt::format("the `credential_file` of track {}", request.track_id)));
+  }
+  return plan;
+}
+
+}  // namespace kernelfarm::config

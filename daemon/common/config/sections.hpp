@@ -1,0 +1,17 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/config/config.hpp"
+
+#include "document.hpp"
+
+/// A reader for each top-level key.
+namespace kernelfarm::config {
+
+Result<std::map<std::string, TrackConfig>> read_tracks(const Node& map);
+Result<std::vector<protocol::Sdk>> read_sdks(const Node& list);
+
+}  // namespace kernelfarm::config

@@ -1,0 +1,178 @@
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <set>
+#include <utility>
+
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/protocol/names.hpp"
+
+#include "schema.hpp"
+#include "sections.hpp"
+
+namespace kernelfarm::config {
+namespace {
+
+constexpr std::int64_t longest_timeout_hours = 720;
+
+/// The rules of git-check-ref-format(1), and nothing that git would take for an option or a force.
+bool is_ref_name(std::string_view ref) {
+  const auto is_forbidden = [](char c) {
+    return static_cast<unsigned char>(c) <= ' ' || contains("~^:?*[\\\x7F", {&c, 1});
+  };
+  const std::string enclosed = fmt::format("/{}/", ref);
+  const auto holds = [&](std::string_view part) { return contains(enclosed, part); };
+  return std::none_of(ref.begin(), ref.end(), is_forbidden) && !holds("//") && !holds("/.") &&
+         !holds("..") && !holds(".lock/") && !holds("@{") && ref != "@" && !ref.ends_with('.') &&
+         !ref.starts_with('-') && !ref.starts_with('+');
+}
+
+Result<> check_branch(std::string_view branch) {
+  if (is_ref_name(branch)) return {};
+  return fail(ErrorCode::invalid_input, "`{:.200}` is not a valid branch", branch)
+      .with_hint("Give its name as `git branch` shows it, such as `main`.");
+}
+
+Result<> check_patch_ref(std::string_view ref) {
+  KF_TRY(placeholders_among({"{patch_id}"})(ref));
+  if (contains(ref, "{patch_id}") && is_ref_name(ref)) return {};
+  return fail(ErrorCode::invalid_input, "`{:.200}` is not a valid patch ref", ref)
+      .with_hint("Give a ref that holds {patch_id}, such as `refs/pull/{patch_id}/head`.");
+}
+
+Result<> check_target(std::string_view target) {
+  if (!target.empty() && !target.starts_with('-')) return {};
+  return fail(ErrorCode::invalid_input, "`{:.200}` is not a valid target", target)
+      .with_hint("Name one of ninja's targets, not an option.");
+}
+
+/// As for git, a colon before the first slash makes a URL or an scp-style remote.
+Result<std::string> read_repository(const Node& node) {
+  KF_LET(std::string text, read_text(node));
+  const bool is_remote = text.find(':') < text.find('/') && !is_rooted(text);
+  if (!is_remote) return read_path(node);
+  if (text.starts_with('-') || text.find_first_of("\r\n\t") != std::string::npos) {
+    return node.blame(fail(ErrorCode::invalid_input, "`repository` is not a valid remote")
+                          .with_hint("Give a URL, `user@host:path` or a path."));
+  }
+  return text;
+}
+
+Result<std::vector<protocol::SdkVersion>> read_sdk_versions(const Node& map) {
+  KF_TRY(expect(map, Node::Kind::map));
+  std::vector<protocol::SdkVersion> versions;
+  for (const Node& entry : map.children) {
+    KF_TRY(at(entry, protocol::check_name("SDK name", entry.key)));
+    KF_LET(std::string version, text_that(name_for("SDK version"))(entry));
+    versions.push_back({.name = entry.key, .version = std::move(version)});
+  }
+  return versions;
+}
+
+/// "45s", "90m" or "1h30m", in seconds.
+Result<std::int64_t> read_timeout(const Node& node) {
+  KF_LET(const std::string text, read_text(node));
+  std::string_view rest = text;
+  std::int64_t seconds = 0;
+  for (const auto& [unit, length] : {std::pair{'h', 3600}, std::pair{'m', 60}, std::pair{'s', 1}}) {
+    const std::size_t end = rest.find(unit);
+    const auto count = parse_number<std::uint32_t>(trim(rest.substr(0, end)));
+    if (end == std::string_view::npos || !count) continue;
+    seconds += std::int64_t{*count} * length;
+    rest.remove_prefix(end + 1);
+  }
+  if (rest.empty() && seconds > 0 && seconds <= longest_timeout_hours * 3600) return seconds;
+  return node.blame(fail(ErrorCode::invalid_input, "`{:.100}` is not a valid timeout", text)
+                        .with_hint(fmt::format("Give whole numbers with units, such as `45s`, "
+                                               "`90m` or `1h30m`, up to `{}h`.",
+                                               longest_timeout_hours)));
+}
+
+/// The keys that a platform may override.
+std::vector<Key> keys_of(TrackSettings& settings) {
+  protocol::Track& track = settings.track;
+  const Key repository = key("repository", track.repository, read_repository);
+  return {
+      track.repository.empty() ? required(repository) : repository,
+      key("branch", track.branch, text_that(check_branch)),
+      key("patch_ref", track.patch_ref, text_that(check_patch_ref)),
+      key("submodules", track.submodules, list_of(text_that(relative_path_for("submodule")))),
+      key("credential_file", settings.credential_file, read_path),
+      key("sdk_file", track.sdk_file, text_that(relative_path_for("SDK file"))),
+      key("sdks", track.sdks, read_sdk_versions),
+      key("source_dir", track.source_dir, text_that(relative_path_for("source folder"))),
+      key("env", track.env, variables_of(any_text())),
+      key("cmake_args", track.cmake_args, list_of(text_that(any_text()))),
+      key("targets", track.targets, list_of(text_that(check_target))),
+      key("artifacts", track.artifacts, list_of(text_that(relative_path_for("artifact pattern")))),
+      key("timeout", track.timeout_seconds, read_timeout),
+  };
+}
+
+/// Apart from the table, since a platform may override either `cmake_args` or `sdks` alone.
+Result<> check_cmake_args(const Node* cmake_args, const protocol::Track& track) {
+  if (cmake_args == nullptr) return {};
+  std::vector<std::string> known = {"{source}"};
+  for (const protocol::SdkVersion& sdk : track.sdks) {
+    known.push_back("{sdk." + sdk.name + "}");
+  }
+  KF_TRY(list_of(text_that(placeholders_among(std::move(known))))(*cmake_args));
+  return {};
+}
+
+Result<std::map<std::string, TrackSettings>> read_platforms(const Node& map, const Node& track,
+                                                            const TrackSettings& common) {
+  KF_TRY(expect(map, Node::Kind::map));
+  std::map<std::string, TrackSettings> platforms;
+  for (const Node& entry : map.children) {
+    KF_TRY(at(entry, protocol::check_platform(entry.key)));
+    TrackSettings& settings = platforms[entry.key] = common;
+    KF_TRY(read_keys(entry, keys_of(settings)));
+    const Node* own_args = entry.find("cmake_args");
+    const Result<> checked =
+        check_cmake_args(own_args ? own_args : track.find("cmake_args"), settings.track);
+    if (!checked) {
+      Error error = checked.error();
+      error.message += " on " + entry.key;
+      return error;
+    }
+  }
+  return platforms;
+}
+
+Result<TrackConfig> read_track(const Node& map) {
+  TrackConfig config;
+  config.common.track.id = map.key;
+  std::vector<Key> keys = keys_of(config.common);
+  keys.push_back(
+      key("platform", config.platform, text_that(one_of("platform", {"linux", "windows"}))));
+  keys.push_back(key("architecture", config.architecture,
+                     text_that(one_of("architecture", {"amd64", "arm64"}))));
+  // Last, since each platform starts from all that came before.
+  keys.push_back(key("platforms", config.platforms, [&](const Node& platforms) {
+    return read_platforms(platforms, map, config.common);
+  }));
+  KF_TRY(read_keys(map, keys));
+  KF_TRY(check_cmake_args(map.find("cmake_args"), config.common.track));
+  return config;
+}
+
+}  // namespace
+
+Result<std::map<std::string, TrackConfig>> read_tracks(const Node& map) {
+  KF_TRY(expect(map, Node::Kind::map));
+  std::map<std::string, TrackConfig> tracks;
+  std::set<std::string> folded_ids;
+  for (const Node& entry : map.children) {
+    KF_TRY(at(entry, protocol::check_name("track id", entry.key)));
+    if (!folded_ids.insert(to_lower(entry.key)).second) {
+      return entry.blame(
+          fail(ErrorCode::invalid_input, "`{}` differs from another track only in case", entry.key)
+              .with_hint("Rename it: on Windows the two would share a folder."));
+    }
+    KF_LET(tracks[entry.key], read_track(entry));
+  }
+  return tracks;
+}
+
+}  // namespace kernelfarm::config
