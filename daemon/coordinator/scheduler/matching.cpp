@@ -1,0 +1,82 @@
+#include "kernelfarm/scheduler/matching.hpp"
+
+#include <algorithm>
+
+#include "kernelfarm/protocol/names.hpp"
+
+namespace kernelfarm::scheduler {
+namespace {
+
+/// "windows-amd64", "windows", "amd64", or empty for any machine.
+std::string machine_kind(const Demand& demand) {
+  const bool both = !demand.system.empty() && !demand.architecture.empty();
+  return demand.system + (both ? "-" : "") + demand.architecture;
+}
+
+PoolStatus total_for(const Demand& demand, const std::vector<PoolStatus>& pools) {
+  PoolStatus total;
+  for (const PoolStatus& status : pools) {
+    if (!meets(status.pool, demand)) continue;
+    total.online += status.online;
+    total.busy += status.busy;
+    total.declining += status.declining;
+    if (!total.excuse) total.excuse = status.excuse;
+  }
+  return total;
+}
+
+std::string place_in_line(std::int64_t jobs_ahead) {
+  if (jobs_ahead == 0) return "this job is next";
+  if (jobs_ahead == 1) return "1 job is ahead";
+  return fmt::format("{}{} jobs are ahead", jobs_ahead >= most_jobs_counted ? "at least " : "",
+                     jobs_ahead);
+}
+
+}  // namespace
+
+Demand demand_of(const protocol::JobRequest& request) {
+  return {.service_env_id = request.service_env_id,
+          .system = request.platform.value_or(""),
+          .architecture = request.architecture.value_or("")};
+}
+
+std::array<Demand, 4> demands_met_by(const Pool& pool) {
+  const std::string& environment = pool.service_env_id;
+  const std::string system(protocol::system_of(pool.platform));
+  const std::string architecture(protocol::architecture_of(pool.platform));
+  return {Demand{environment, system, architecture}, Demand{environment, system, ""},
+          Demand{environment, "", architecture}, Demand{environment, "", ""}};
+}
+
+bool meets(const Pool& pool, const Demand& demand) {
+  const auto met = demands_met_by(pool);
+  return std::find(met.begin(), met.end(), demand) != met.end();
+}
+
+bool runs_before(const QueuedJob& first, const QueuedJob& second) {
+  if (first.priority != second.priority) return first.priority > second.priority;
+  return first.id < second.id;
+}
+
+std::string waiting_for(const Demand& demand, const std::vector<PoolStatus>& pools,
+                        std::int64_t jobs_ahead) {
+  const PoolStatus total = total_for(demand, pools);
+  const std::string kind = machine_kind(demand);
+  if (total.online == 0) {
+    if (kind.empty()) return fmt::format("no worker in {} is online", demand.service_env_id);
+    return fmt::format("no online worker in {} is {}", demand.service_env_id, kind);
+  }
+
+  const std::string worker =
+      fmt::format("{}{}worker in {}", kind, kind.empty() ? "" : " ", demand.service_env_id);
+  const std::string place = place_in_line(jobs_ahead);
+  if (total.busy + total.declining < total.online) {
+    return fmt::format("an idle {} is about to take work; {}", worker, place);
+  }
+  if (total.declining == 0) return fmt::format("every {} is busy; {}", worker, place);
+  return fmt::format("every {} is {}declining work ({}); {}", worker,
+                     total.busy > 0 ? "busy or " : "", total.excuse.value_or("no reason given"),
+                     place);
+}
+
+}  // namespace kernelfarm::scheduler

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernelfarm/protocol/job.hpp"
+
+/// Which job goes to which worker, and why a job goes to none.
+namespace kernelfarm::scheduler {
+
+/// What a job needs of a worker. Jobs with equal demands stand in one line.
+struct Demand {
+  std::string service_env_id;
+  std::string system;        ///< "linux" or "windows"; empty for any.
+  std::string architecture;  ///< "amd64" or "arm64"; empty for any.
+  bool operator==(const Demand&) const = default;
+};
+
+Demand demand_of(const protocol::JobRequest& request);
+
+/// Workers that can stand in for each other.
+struct Pool {
+  std::string service_env_id;
+  std::string platform;  ///< "linux-amd64".
+  auto operator<=>(const Pool&) const = default;
+};
+
+bool meets(const Pool& pool, const Demand& demand);
+
+/// Every line that a worker of the pool takes jobs from.
+std::array<Demand, 4> demands_met_by(const Pool& pool);
+
+struct QueuedJob {
+  protocol::JobId id = 0;
+  int priority = 0;
+};
+BOOST_DESCRIBE_STRUCT(QueuedJob, (), (id, priority))
+
+/// Higher priority first, then the older job.
+bool runs_before(const QueuedJob& first, const QueuedJob& second);
+
+/// What the online workers of one pool are doing.
+struct PoolStatus {
+  Pool pool;
+  int online = 0;
+  int busy = 0;
+  int declining = 0;                  ///< Of those that are not busy.
+  std::optional<std::string> excuse;  ///< One declining worker's name and reason.
+};
+
+/// Counting further would cost more than the figure is worth.
+constexpr std::int64_t most_jobs_counted = 1000;
+
+/// The sentence that tells a user why a job is still queued.
+std::string waiting_for(const Demand& demand, const std::vector<PoolStatus>& pools,
+                        std::int64_t jobs_ahead);
+
+}  // namespace kernelfarm::scheduler
