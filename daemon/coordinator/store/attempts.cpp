@@ -1,0 +1,139 @@
+#include "attempts.hpp"
+
+#include <algorithm>
+
+#include "kernelfarm/protocol/json.hpp"
+#include "kernelfarm/store/store.hpp"
+
+#include "job_queries.hpp"
+
+namespace kernelfarm::store {
+namespace {
+
+struct LeasedAttempt {
+  protocol::JobState state = protocol::JobState::errored;
+  bool finished_by_worker = false;
+  std::uint64_t log_size = 0;
+};
+BOOST_DESCRIBE_STRUCT(LeasedAttempt, (), (state, finished_by_worker, log_size))
+
+Result<std::optional<LeasedAttempt>> find_attempt(Transaction& sql, const Lease& lease) {
+  return sql.first<LeasedAttempt>(
+      "SELECT state, finished_by_worker, log_size FROM attempts "
+      "WHERE job_id = ? AND number = ? AND worker = ?",
+      lease.attempt.job_id, lease.attempt.number, lease.worker);
+}
+
+/// Every write to an attempt starts here.
+Result<LeasedAttempt> fence(Transaction& sql, const Lease& lease) {
+  KF_LET(const auto attempt, find_attempt(sql, lease));
+  if (!attempt || attempt->state != protocol::JobState::running) {
+    return fail(ErrorCode::stale_attempt, "attempt {} of job {} is not running on {}",
+                lease.attempt.number, lease.attempt.job_id, lease.worker)
+        .with_hint("Stop it and forget it.");
+  }
+  return *attempt;
+}
+
+Result<> save_report(Transaction& sql, protocol::AttemptId attempt,
+                     const protocol::Report& report) {
+  KF_TRY(sql.run("UPDATE attempts SET report = ? WHERE job_id = ? AND number = ?",
+                 protocol::to_json(report), attempt.job_id, attempt.number));
+  if (!report.commit_id) return {};
+  return sql.run(
+      "UPDATE jobs SET resolved_commit_id = ?, commit_id = ? "
+      "WHERE id = ? AND resolved_commit_id IS NULL",
+      report.commit_id, report.commit_id, attempt.job_id);
+}
+
+scheduler::Standing standing_of(const protocol::Job& job) {
+  const auto errored = std::count_if(job.attempts.begin(), job.attempts.end(), [](const auto& one) {
+    return one.state == protocol::JobState::errored;
+  });
+  return {.cancel_requested = job.cancel_requested, .errored_attempts = static_cast<int>(errored)};
+}
+
+Result<Ending> end_attempt(Transaction& sql, const Lease& lease, const protocol::Job& job,
+                           const protocol::Outcome& outcome, scheduler::Retry retry) {
+  const scheduler::Verdict verdict = scheduler::judge(outcome, standing_of(job), retry);
+  KF_TRY(save_report(sql, lease.attempt, verdict.report));
+  KF_TRY(sql.run(
+      "UPDATE attempts SET state = ?, reason = ?, finished_at = ? WHERE job_id = ? AND number = ?",
+      verdict.attempt, verdict.reason, sql.now(), job.id, lease.attempt.number));
+  if (verdict.job == protocol::JobState::queued) {
+    KF_TRY(sql.run("UPDATE jobs SET state = 'queued', worker = NULL WHERE id = ?", job.id));
+  } else {
+    KF_TRY(sql.run("UPDATE jobs SET state = ?, category = ?, finished_at = ? WHERE id = ?",
+                   verdict.job, verdict.report.summary.category, sql.now(), job.id));
+  }
+  return Ending{.lease = lease,
+                .job_state = verdict.job,
+                .reason = verdict.reason,
+                .demand = scheduler::demand_of(job.request)};
+}
+
+}  // namespace
+
+Result<Ending> revoke_lease(Transaction& sql, const Lease& lease, protocol::JobState state,
+                            const std::string& reason, scheduler::Retry retry) {
+  KF_TRY(fence(sql, lease));
+  KF_LET(const protocol::Job job, load_job(sql, lease.attempt.job_id));
+  protocol::Outcome outcome{.state = state, .reason = reason, .report = job.report};
+  // Only a worker's own outcome vouches that they were uploaded.
+  outcome.report.artifacts.clear();
+  return end_attempt(sql, lease, job, outcome, retry);
+}
+
+Result<> Store::check_lease(const Lease& lease) {
+  KF_TRY(log_size(lease));
+  return {};
+}
+
+Result<std::uint64_t> Store::log_size(const Lease& lease) {
+  KF_LET(const auto attempt, database_->read([&](Transaction& sql) { return fence(sql, lease); }));
+  return attempt.log_size;
+}
+
+Result<std::uint64_t> Store::extend_log(const Lease& lease, std::uint64_t size) {
+  return database_->write([&](Transaction& sql) -> Result<std::uint64_t> {
+    KF_LET(const LeasedAttempt attempt, fence(sql, lease));
+    if (size <= attempt.log_size) return attempt.log_size;
+    KF_TRY(sql.run("UPDATE attempts SET log_size = ? WHERE job_id = ? AND number = ?", size,
+                   lease.attempt.job_id, lease.attempt.number));
+    return size;
+  });
+}
+
+Result<> Store::record_report(const Lease& lease, const protocol::Report& report) {
+  return database_->write([&](Transaction& sql) -> Result<> {
+    KF_TRY(fence(sql, lease));
+    return save_report(sql, lease.attempt, report);
+  });
+}
+
+Result<std::optional<Ending>> Store::finish(const Lease& lease, const protocol::Outcome& outcome) {
+  return database_->write([&](Transaction& sql) -> Result<std::optional<Ending>> {
+    KF_LET(const auto attempt, find_attempt(sql, lease));
+    if (attempt && attempt->finished_by_worker) return std::nullopt;
+    KF_TRY(fence(sql, lease));
+    KF_TRY(sql.run("UPDATE attempts SET finished_by_worker = 1 WHERE job_id = ? AND number = ?",
+                   lease.attempt.job_id, lease.attempt.number));
+    if (outcome.state == protocol::JobState::queued) {
+      // The worker's parked call predates its reason to hand back, and would take the job again.
+      KF_TRY(
+          sql.run("UPDATE workers SET latest_call = latest_call + 1 WHERE name = ?", lease.worker));
+    }
+    KF_LET(const protocol::Job job, load_job(sql, lease.attempt.job_id));
+    KF_LET(Ending ending, end_attempt(sql, lease, job, outcome, scheduler::Retry::may_help));
+    return ending;
+  });
+}
+
+Result<Ending> Store::give_up(const Lease& lease, const std::string& reason) {
+  return database_->write([&](Transaction& sql) {
+    return revoke_lease(sql, lease, protocol::JobState::errored, reason,
+                        scheduler::Retry::cannot_help);
+  });
+}
+
+}  // namespace kernelfarm::store

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "kernelfarm/scheduler/endings.hpp"
+#include "kernelfarm/store/records.hpp"
+
+#include "sql.hpp"
+
+namespace kernelfarm::store {
+
+/// Ends a running attempt without its worker's word, keeping the last report that it sent.
+Result<Ending> revoke_lease(Transaction& sql, const Lease& lease, protocol::JobState state,
+                            const std::string& reason,
+                            scheduler::Retry retry = scheduler::Retry::may_help);
+
+}  // namespace kernelfarm::store

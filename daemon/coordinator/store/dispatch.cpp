@@ -1,0 +1,157 @@
+#include "kernelfarm/protocol/json.hpp"
+#include "kernelfarm/store/store.hpp"
+
+#include "attempts.hpp"
+#include "queue.hpp"
+
+namespace kernelfarm::store {
+namespace {
+
+struct SessionRow {
+  std::string session;
+  std::string previous_session;
+  std::int64_t latest_call = 0;
+  std::string service_env_id;
+  std::string platform;
+};
+BOOST_DESCRIBE_STRUCT(SessionRow, (),
+                      (session, previous_session, latest_call, service_env_id, platform))
+
+struct RunningRow {
+  protocol::JobId job_id = 0;
+  int number = 0;
+  std::string session;
+  bool cancel_requested = false;
+};
+BOOST_DESCRIBE_STRUCT(RunningRow, (), (job_id, number, session, cancel_requested))
+
+Result<SessionRow> session_of(Transaction& sql, const std::string& worker) {
+  KF_LET(auto row, sql.first<SessionRow>("SELECT session, previous_session, latest_call, "
+                                         "service_env_id, platform FROM workers WHERE name = ?",
+                                         worker));
+  if (!row) return fail(ErrorCode::unauthorized, "no worker named {} is enrolled", worker);
+  return *std::move(row);
+}
+
+Result<std::optional<scheduler::RunningAttempt>> running_on(Transaction& sql,
+                                                            const std::string& worker) {
+  constexpr std::string_view running = R"sql(
+      SELECT a.job_id, a.number, a.session, j.cancel_requested
+      FROM attempts a JOIN jobs j ON j.id = a.job_id
+      WHERE a.worker = ? AND a.state = 'running')sql";
+  KF_LET(const auto row, sql.first<RunningRow>(running, worker));
+  if (!row) return std::nullopt;
+  return scheduler::RunningAttempt{.id = {row->job_id, row->number},
+                                   .session = row->session,
+                                   .cancel_requested = row->cancel_requested};
+}
+
+Result<> record_presence(Transaction& sql, const protocol::PresentState& present,
+                         const SessionRow& before, Time until) {
+  constexpr std::string_view update = R"sql(
+      UPDATE workers SET service_env_id = ?, platform = ?, facts = ?, declining = ?, session = ?,
+        previous_session = ?, latest_call = latest_call + 1, last_seen_at = ?, online_until = ?
+      WHERE name = ?)sql";
+  const protocol::WorkerFacts& facts = present.facts;
+  const bool same_session = present.session == before.session;
+  return sql.run(update, facts.service_env_id, facts.platform, protocol::to_json(facts),
+                 present.declining, present.session,
+                 same_session ? before.previous_session : before.session, sql.now(),
+                 present.leaving ? Time() : until, facts.name);
+}
+
+/// Renews the lease of the worker's running attempt, or ends an attempt that it will never run.
+Result<std::optional<Ending>> settle_attempt(Transaction& sql,
+                                             const protocol::PresentState& present, Time until) {
+  const std::string& worker = present.facts.name;
+  KF_LET(const auto running, running_on(sql, worker));
+  if (!running) return std::nullopt;
+
+  const Lease lease{.worker = worker, .attempt = running->id};
+  std::optional<Ending> ending;
+  switch (scheduler::fate_of(*running, present)) {
+    case scheduler::Fate::held:
+    case scheduler::Fate::deliver_again:
+      KF_TRY(sql.run(
+          "UPDATE attempts SET lease_until = ?, session = ? WHERE job_id = ? AND number = ?", until,
+          present.session, running->id.job_id, running->id.number));
+      break;
+    case scheduler::Fate::hand_back: {
+      KF_LET(ending, revoke_lease(sql, lease, protocol::JobState::queued,
+                                  present.declining.value_or("the worker is leaving")));
+      break;
+    }
+    case scheduler::Fate::lost: {
+      KF_LET(ending, revoke_lease(sql, lease, protocol::JobState::errored,
+                                  fmt::format("worker {} restarted and lost the build", worker)));
+      break;
+    }
+  }
+  return ending;
+}
+
+/// The job that the call would get by claiming now.
+Result<std::optional<protocol::JobId>> claimable_by(Transaction& sql, const SyncCall& call) {
+  KF_LET(const SessionRow worker, session_of(sql, call.worker));
+  KF_LET(const auto running, running_on(sql, call.worker));
+  if (worker.latest_call != call.number || running) return std::nullopt;
+  return next_job_for(sql, {.service_env_id = worker.service_env_id, .platform = worker.platform});
+}
+
+Result<protocol::AttemptId> start_attempt(Transaction& sql, protocol::JobId job,
+                                          const std::string& worker, Time lease_until) {
+  constexpr std::string_view take_job = R"sql(
+      UPDATE jobs SET state = 'running', attempt = attempt + 1, worker = ?,
+        started_at = COALESCE(started_at, ?)
+      WHERE id = ? RETURNING attempt)sql";
+  constexpr std::string_view insert = R"sql(
+      INSERT INTO attempts (job_id, number, worker, session, state, lease_until, started_at)
+      SELECT ?, ?, name, session, 'running', ?, ? FROM workers WHERE name = ?)sql";
+  KF_LET(const int number, sql.one<int>(take_job, worker, sql.now(), job));
+  KF_TRY(sql.run(insert, job, number, lease_until, sql.now(), worker));
+  return protocol::AttemptId{.job_id = job, .number = number};
+}
+
+}  // namespace
+
+Result<CheckIn> Store::check_in(const protocol::PresentState& present) {
+  const std::string& worker = present.facts.name;
+  return database_->write([&](Transaction& sql) -> Result<CheckIn> {
+    KF_LET(const SessionRow before, session_of(sql, worker));
+    if (present.session == before.previous_session) {
+      return fail(ErrorCode::conflict, "a newer process is running as worker {}", worker)
+          .with_hint("Each worker needs a data folder of its own, and not a copy of another's.");
+    }
+    const Time until = sql.now() + lease_duration_;
+    KF_TRY(record_presence(sql, present, before, until));
+    KF_LET(auto ending, settle_attempt(sql, present, until));
+    return CheckIn{.call = {.worker = worker, .number = before.latest_call + 1},
+                   .starts_session = present.session != before.session,
+                   .ending = std::move(ending)};
+  });
+}
+
+Result<std::optional<scheduler::Orders>> Store::orders_for(const SyncCall& call,
+                                                           const protocol::PresentState& present) {
+  return database_->read([&](Transaction& sql) -> Result<std::optional<scheduler::Orders>> {
+    KF_LET(const SessionRow worker, session_of(sql, call.worker));
+    if (worker.latest_call != call.number) return std::nullopt;
+    KF_LET(const auto running, running_on(sql, call.worker));
+    return scheduler::reconcile(present, running);
+  });
+}
+
+Result<std::optional<protocol::AttemptId>> Store::claim(const SyncCall& call) {
+  KF_LET(const auto seen,
+         database_->read([&](Transaction& sql) { return claimable_by(sql, call); }));
+  if (!seen) return std::nullopt;
+
+  return database_->write([&](Transaction& sql) -> Result<std::optional<protocol::AttemptId>> {
+    KF_LET(const auto job, claimable_by(sql, call));
+    if (!job) return std::nullopt;
+    KF_LET(const auto attempt, start_attempt(sql, *job, call.worker, sql.now() + lease_duration_));
+    return attempt;
+  });
+}
+
+}  // namespace kernelfarm::store

@@ -1,0 +1,52 @@
+#include "kernelfarm/store/store.hpp"
+
+#include "attempts.hpp"
+
+namespace kernelfarm::store {
+namespace {
+
+struct LeaseRow {
+  std::string worker;
+  protocol::JobId job_id = 0;
+  int number = 0;
+};
+BOOST_DESCRIBE_STRUCT(LeaseRow, (), (worker, job_id, number))
+
+Result<std::vector<LeaseRow>> overdue_leases(Transaction& sql) {
+  return sql.all<LeaseRow>(
+      "SELECT worker, job_id, number FROM attempts WHERE state = 'running' AND lease_until <= ?",
+      sql.now());
+}
+
+}  // namespace
+
+Result<> Store::renew_all_leases() {
+  return database_->write([&](Transaction& sql) -> Result<> {
+    const Time until = sql.now() + lease_duration_;
+    KF_TRY(sql.run("UPDATE attempts SET lease_until = ? WHERE state = 'running'", until));
+    // Otherwise a newcomer could take the name of a worker that is still building.
+    return sql.run(
+        "UPDATE workers SET online_until = ? WHERE online_until > last_seen_at "
+        "AND name IN (SELECT worker FROM attempts WHERE state = 'running')",
+        until);
+  });
+}
+
+Result<std::vector<Ending>> Store::expire_leases() {
+  KF_LET(const auto suspects, database_->read(&overdue_leases));
+  if (suspects.empty()) return std::vector<Ending>();
+
+  return database_->write([&](Transaction& sql) -> Result<std::vector<Ending>> {
+    KF_LET(const auto overdue, overdue_leases(sql));
+    std::vector<Ending> endings;
+    for (const LeaseRow& row : overdue) {
+      const Lease lease{.worker = row.worker, .attempt = {row.job_id, row.number}};
+      const std::string reason = fmt::format("worker {} was lost: its lease of {} ran out",
+                                             row.worker, format_duration(lease_duration_));
+      KF_LET(endings.emplace_back(), revoke_lease(sql, lease, protocol::JobState::errored, reason));
+    }
+    return endings;
+  });
+}
+
+}  // namespace kernelfarm::store

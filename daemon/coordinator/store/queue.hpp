@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+
+#include "kernelfarm/scheduler/matching.hpp"
+
+#include "sql.hpp"
+
+namespace kernelfarm::store {
+
+/// The queued job that a worker of the pool should take.
+Result<std::optional<protocol::JobId>> next_job_for(Transaction& sql, const scheduler::Pool& pool);
+
+/// Says what queued jobs wait for, counting each environment's workers only once.
+class QueueView {
+ public:
+  explicit QueueView(Transaction& sql) : sql_(&sql) {}
+  Result<std::string> waiting_for(const protocol::Job& job);
+
+ private:
+  Transaction* sql_;
+  std::map<std::string, std::vector<scheduler::PoolStatus>> pools_by_environment_;
+};
+
+}  // namespace kernelfarm::store

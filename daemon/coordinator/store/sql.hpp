@@ -1,0 +1,159 @@
+#pragma once
+
+#include <boost/describe/members.hpp>
+#include <boost/mp11/algorithm.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "kernelfarm/base/enum_names.hpp"
+#include "kernelfarm/base/result.hpp"
+#include "kernelfarm/base/time.hpp"
+
+/// All that the store asks of a database engine. Statements keep to the SQL that SQLite and
+/// PostgreSQL share, with `?` for each argument.
+namespace kernelfarm::store {
+
+/// Flags are stored as 0 or 1, times as milliseconds since 1970, and enumerators by name.
+using Value = std::variant<std::monostate, std::int64_t, std::string>;
+using Values = std::vector<Value>;
+
+template <class T>
+Value to_value(const T& from) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<std::int64_t>(from);
+  } else if constexpr (std::is_enum_v<T>) {
+    return std::string(name_of(from));
+  } else if constexpr (std::same_as<T, Time>) {
+    return static_cast<std::int64_t>(from.time_since_epoch().count());
+  } else if constexpr (requires { from.has_value(); }) {
+    return from ? to_value(*from) : Value();
+  } else {
+    return std::string(from);
+  }
+}
+
+/// Null leaves `to` at its default.
+template <class T>
+void take_value(Value& from, T& to) {
+  if constexpr (requires { to.has_value(); }) {
+    if (!std::holds_alternative<std::monostate>(from)) take_value(from, to.emplace());
+  } else if constexpr (std::same_as<T, std::string>) {
+    if (auto* text = std::get_if<std::string>(&from)) to = std::move(*text);
+  } else if constexpr (std::is_enum_v<T>) {
+    if (const auto* name = std::get_if<std::string>(&from)) to = enum_named<T>(*name).value_or(to);
+  } else if constexpr (std::same_as<T, Time>) {
+    if (const auto* number = std::get_if<std::int64_t>(&from)) to = Time(Duration(*number));
+  } else {
+    if (const auto* number = std::get_if<std::int64_t>(&from)) to = static_cast<T>(*number);
+  }
+}
+
+/// A described struct takes the columns in the order of its fields; any other type takes the first.
+template <class Row>
+Row take_row(Values& columns) {
+  namespace describe = boost::describe;
+  Row row{};
+  if constexpr (describe::has_describe_members<Row>::value) {
+    std::size_t column = 0;
+    boost::mp11::mp_for_each<describe::describe_members<Row, describe::mod_public>>(
+        [&](auto field) { take_value(columns.at(column++), row.*field.pointer); });
+  } else {
+    take_value(columns.at(0), row);
+  }
+  return row;
+}
+
+class Transaction {
+ public:
+  virtual ~Transaction() = default;
+
+  /// When the transaction began, on the clock that leases use.
+  [[nodiscard]] virtual Time now() const = 0;
+  virtual Result<std::vector<Values>> execute(std::string_view sql, const Values& arguments) = 0;
+
+  template <class... Arguments>
+  Result<> run(std::string_view sql, const Arguments&... arguments) {
+    KF_TRY(execute(sql, {to_value(arguments)...}));
+    return {};
+  }
+
+  template <class Row>
+  Result<std::vector<Row>> select(std::string_view sql, const Values& arguments) {
+    KF_LET(std::vector<Values> found, execute(sql, arguments));
+    std::vector<Row> rows;
+    rows.reserve(found.size());
+    for (Values& columns : found) {
+      rows.push_back(take_row<Row>(columns));
+    }
+    return rows;
+  }
+
+  template <class Row, class... Arguments>
+  Result<std::vector<Row>> all(std::string_view sql, const Arguments&... arguments) {
+    return select<Row>(sql, {to_value(arguments)...});
+  }
+
+  template <class Row, class... Arguments>
+  Result<std::optional<Row>> first(std::string_view sql, const Arguments&... arguments) {
+    KF_LET(std::vector<Row> rows, all<Row>(sql, arguments...));
+    if (rows.empty()) return std::optional<Row>();
+    return std::optional<Row>(std::move(rows.front()));
+  }
+
+  /// For a statement that always gives a row.
+  template <class Row, class... Arguments>
+  Result<Row> one(std::string_view sql, const Arguments&... arguments) {
+    KF_LET(std::vector<Row> rows, all<Row>(sql, arguments...));
+    if (rows.empty()) return fail(ErrorCode::internal, "the database has no row for `{}`", sql);
+    return std::move(rows.front());
+  }
+};
+
+class Database {
+ public:
+  virtual ~Database() = default;
+
+  /// The column type of a primary key that counts up and never reuses a number.
+  [[nodiscard]] virtual std::string_view serial_key() const = 0;
+
+  /// Runs `work` on a snapshot of what is committed, without waiting for any writer.
+  template <class Body>
+  auto read(const Body& work) {
+    return transact(&Database::run_reading, work);
+  }
+
+  /// Runs `work` as if it were the only writer, perhaps on another thread. Its changes are durable
+  /// on success, and undone on an error.
+  template <class Body>
+  auto write(const Body& work) {
+    return transact(&Database::run_writing, work);
+  }
+
+ protected:
+  using Work = std::function<Result<>(Transaction&)>;
+  virtual Result<> run_reading(const Work& work) = 0;
+  virtual Result<> run_writing(const Work& work) = 0;
+
+ private:
+  template <class Body, class Outcome = std::invoke_result_t<Body, Transaction&>>
+  Outcome transact(Result<> (Database::*run)(const Work&), const Body& work) {
+    Outcome outcome;
+    KF_TRY((this->*run)([&](Transaction& sql) -> Result<> {
+      outcome = work(sql);
+      if (!outcome) return outcome.error();
+      return {};
+    }));
+    return outcome;
+  }
+};
+
+}  // namespace kernelfarm::store

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/protocol/worker.hpp"
+#include "kernelfarm/scheduler/matching.hpp"
+
+/// What the store's operations take and give, besides the protocol's own messages.
+namespace kernelfarm::store {
+
+enum class Scope {
+  read,
+  submit,  ///< Also cancel and retry.
+  admin,   ///< Whatever a person may do, which is neither of the next two.
+  enrol,
+  work,  ///< Held by workers' own credentials alone.
+};
+BOOST_DESCRIBE_ENUM(Scope, read, submit, admin, enrol, work)
+
+struct Token {
+  std::string name;  ///< For a worker's credential, the worker's.
+  std::set<Scope> scopes;
+
+  [[nodiscard]] bool allows(Scope scope) const;
+};
+
+struct Submission {
+  protocol::JobRequest request;
+  std::string submitter;
+  /// Chosen by the submitter. Sending it again gives the job that it first made.
+  std::optional<std::string> idempotency_key;
+  std::optional<protocol::JobId> retry_of;
+  std::optional<std::string> resolved_commit_id;
+};
+
+/// Selects the jobs that match every field that is set.
+struct JobFilter {
+  std::optional<std::string> track_id;
+  std::optional<std::int64_t> patch_id;
+  std::optional<std::string> commit_id;  ///< A prefix, in lower-case hex.
+  std::optional<protocol::JobState> state;
+  std::optional<std::string> worker;
+  std::optional<protocol::Category> category;
+  std::optional<std::string> service_env_id;
+  std::optional<protocol::JobId> before;  ///< A page's `next`, as a number.
+  int limit = 50;
+};
+
+/// A worker's claim to write to an attempt. Unless that attempt is running on that worker, the
+/// write fails as `stale_attempt`.
+struct Lease {
+  std::string worker;
+  protocol::AttemptId attempt;
+};
+
+/// How an attempt ended, and what became of its job.
+struct Ending {
+  Lease lease;
+  protocol::JobState job_state = protocol::JobState::errored;
+  std::optional<std::string> reason;
+  scheduler::Demand demand;
+};
+
+struct LogStatus {
+  protocol::JobState job_state = protocol::JobState::queued;
+  int current_attempt = 0;
+  int attempt = 0;         ///< The one whose log this is.
+  std::uint64_t size = 0;  ///< The bytes that were acknowledged.
+};
+
+/// One of a worker's calls. Only its latest may claim a job.
+struct SyncCall {
+  std::string worker;
+  std::int64_t number = 0;
+};
+
+struct CheckIn {
+  SyncCall call;
+  bool starts_session = false;
+  std::optional<Ending> ending;  ///< Of an attempt that the worker turned out not to have.
+};
+
+}  // namespace kernelfarm::store

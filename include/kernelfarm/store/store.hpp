@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/base/time.hpp"
+#include "kernelfarm/scheduler/reconcile.hpp"
+#include "kernelfarm/store/records.hpp"
+
+namespace kernelfarm::store {
+
+class Database;
+
+struct Options {
+  std::filesystem::path file;
+  Duration lease = std::chrono::seconds(90);
+  Clock clock = system_now;
+};
+
+/// The farm's state. Each operation is one transaction, and is durable when it returns.
+/// Thread-safe.
+class Store {
+ public:
+  /// Creates or migrates the database. Fails as `incompatible` if a newer release has.
+  static Result<Store> open(const Options& options);
+  Store(Store&&) noexcept;
+  ~Store();
+
+  [[nodiscard]] Duration lease_duration() const { return lease_duration_; }
+
+  // Tokens.
+
+  /// Stores only the secret's digest. A secret that is already known keeps what it has.
+  Result<> add_token(const std::string& secret, const Token& token);
+  /// Fails as `unauthorized` for an unknown secret.
+  Result<Token> authenticate(const std::string& secret);
+
+  // Jobs.
+
+  Result<protocol::Job> submit(const Submission& submission);
+  /// Ends a queued job, marks a running one for its worker to end, and leaves a finished one.
+  Result<protocol::Job> cancel(protocol::JobId id);
+  Result<protocol::Job> job(protocol::JobId id);
+  Result<protocol::JobPage> jobs(const JobFilter& filter);
+  /// Of the given attempt, else of the current one. A queued job has no current log.
+  Result<LogStatus> log_status(protocol::JobId id, std::optional<int> attempt);
+
+  // Workers.
+
+  /// Fails as `conflict` if another online worker has the name. An offline one loses it.
+  Result<> enrol(const protocol::WorkerFacts& facts, const std::string& credential_sha256);
+  /// Records what an enrolled worker says, and renews or ends its attempt accordingly. Fails as
+  /// `conflict` for a session that a newer one has replaced.
+  Result<CheckIn> check_in(const protocol::PresentState& present);
+  /// What the worker should do now; nothing at all if the call is no longer its latest.
+  Result<std::optional<scheduler::Orders>> orders_for(const SyncCall& call,
+                                                      const protocol::PresentState& present);
+  Result<std::vector<protocol::Worker>> workers();
+
+  // Attempts.
+
+  /// Starts an attempt at the first job that the worker can run. Writes only if there is one.
+  Result<std::optional<protocol::AttemptId>> claim(const SyncCall& call);
+  Result<> check_lease(const Lease& lease);
+  /// The log's acknowledged size.
+  Result<std::uint64_t> log_size(const Lease& lease);
+  /// Acknowledges `size` durable bytes, and gives the log's size, which never shrinks.
+  Result<std::uint64_t> extend_log(const Lease& lease, std::uint64_t size);
+  /// The first commit that any attempt reports stays the job's.
+  Result<> record_report(const Lease& lease, const protocol::Report& report);
+  /// Gives nothing if the worker has finished this attempt before.
+  Result<std::optional<Ending>> finish(const Lease& lease, const protocol::Outcome& outcome);
+  /// Ends the attempt and its job for a fault that no other attempt would escape.
+  Result<Ending> give_up(const Lease& lease, const std::string& reason);
+
+  /// Gives every running attempt a full lease, as no worker could renew while the farm was down.
+  Result<> renew_all_leases();
+  Result<std::vector<Ending>> expire_leases();
+
+ private:
+  Store(std::unique_ptr<Database> database, Duration lease_duration);
+
+  std::unique_ptr<Database> database_;
+  Duration lease_duration_;
+};
+
+}  // namespace kernelfarm::store
