@@ -1,0 +1,106 @@
+#include "kernelfarm/api/api.hpp"
+
+#include <cstddef>
+#include <utility>
+
+#include "responses.hpp"
+#include "routes.hpp"
+
+namespace kernelfarm::api {
+namespace {
+
+std::optional<PathValues> match(std::string_view pattern, const std::vector<std::string>& path) {
+  constexpr std::string_view rest_mark = "...}";
+  PathValues values;
+  auto segment = path.begin();
+  for (const std::string& part : split(pattern, '/')) {
+    if (segment == path.end()) return std::nullopt;
+    if (part.ends_with(rest_mark)) {
+      values[part.substr(1, part.size() - 1 - rest_mark.size())] =
+          join(std::vector<std::string>(segment, path.end()), "/");
+      return values;
+    }
+    if (part.starts_with('{')) {
+      values[part.substr(1, part.size() - 2)] = *segment;
+    } else if (part != *segment) {
+      return std::nullopt;
+    }
+    ++segment;
+  }
+  if (segment != path.end()) return std::nullopt;
+  return values;
+}
+
+Result<std::string> bearer_of(const Call& call) {
+  constexpr std::string_view scheme = "bearer ";
+  const std::string header = call.header("authorization").value_or("");
+  if (!to_lower(header).starts_with(scheme)) {
+    return fail(ErrorCode::unauthorized, "the request carries no token")
+        .with_hint("Send the header `Authorization: Bearer TOKEN`.");
+  }
+  return std::string(trim(std::string_view(header).substr(scheme.size())));
+}
+
+std::string token_advice(store::Scope scope) {
+  if (scope == store::Scope::enrol) return "Workers enrol with the coordinator's enrol.token.";
+  if (scope == store::Scope::work) return "Only a worker's own credential may make this call.";
+  return "Use a token that has it, such as the coordinator's admin.token.";
+}
+
+/// Gives the caller's name.
+Result<std::string> authorize(const Call& call, store::Scope scope) {
+  KF_LET(const std::string secret, bearer_of(call));
+  KF_LET(store::Token token, call.farm.store.authenticate(secret));
+  if (!token.allows(scope)) {
+    return fail(ErrorCode::forbidden, "the token `{}` lacks the scope `{}`", token.name,
+                name_of(scope))
+        .with_hint(token_advice(scope));
+  }
+  return std::move(token.name);
+}
+
+net::Reply refuse_route(const net::Request& request, const std::vector<std::string>& methods) {
+  const std::string path = "/" + join(request.path, "/");
+  if (methods.empty()) return fail(ErrorCode::not_found, "there is no route {:.200}", path);
+  net::Response response =
+      render_error(fail(ErrorCode::invalid_input, "{:.200} takes {}, not {:.20}", path,
+                        join(methods, " or "), request.method));
+  response.status = status_method_not_allowed;
+  response.headers["allow"] = join(methods, ", ");
+  return response;
+}
+
+}  // namespace
+
+Api::Api(config::Config config, Storage storage)
+    : farm_(std::make_unique<Farm>(std::move(config), std::move(storage))) {}
+
+Api::~Api() = default;
+
+net::Reply Api::handle(const net::Request& request) {
+  std::vector<std::string> other_methods;
+  for (const Route& route : routes()) {
+    std::optional<PathValues> values = match(route.pattern, request.path);
+    if (!values) continue;
+    if (route.method != request.method) {
+      other_methods.emplace_back(route.method);
+      continue;
+    }
+    Call call{.farm = *farm_, .request = request, .path = *std::move(values)};
+    if (route.scope) {
+      KF_LET(call.caller, authorize(call, *route.scope));
+    }
+    return route.handle(call);
+  }
+  return refuse_route(request, other_methods);
+}
+
+Result<> Api::expire_leases() {
+  KF_LET(const auto endings, farm_->store.expire_leases());
+  for (const store::Ending& ending : endings) {
+    farm_->announce(ending);
+  }
+  return {};
+}
+
+}  // namespace kernelfarm::api

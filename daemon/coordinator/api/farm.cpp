@@ -1,0 +1,26 @@
+#include "farm.hpp"
+
+#include <utility>
+
+#include "kernelfarm/base/enum_names.hpp"
+#include "kernelfarm/base/log.hpp"
+
+namespace kernelfarm::api {
+
+Farm::Farm(config::Config settings, Storage storage)
+    : Storage(std::move(storage)), config(std::move(settings)) {}
+
+void Farm::announce(const store::Ending& ending) {
+  const protocol::AttemptId attempt = ending.lease.attempt;
+  const bool requeued = ending.job_state == protocol::JobState::queued;
+  const std::string reason = ending.reason.value_or("");
+  log::info("job {} {} after attempt {} on {}{}{:.300}", attempt.job_id,
+            requeued ? "is queued again" : name_of(ending.job_state), attempt.number,
+            ending.lease.worker, reason.empty() ? "" : ": ",
+            reason.substr(0, reason.find_first_of("\r\n")));
+  wakeups.job_changed(attempt.job_id);
+  if (requeued) wakeups.offer(ending.demand);
+  wakeups.wake_worker(ending.lease.worker);
+}
+
+}  // namespace kernelfarm::api

@@ -1,0 +1,68 @@
+#include <memory>
+
+#include "handlers.hpp"
+#include "responses.hpp"
+
+namespace kernelfarm::api {
+namespace {
+
+constexpr std::uint64_t artifact_limit = 64 * gibibyte;
+
+net::Reply send_artifact(const Farm& farm, const protocol::Artifact& artifact) {
+  KF_LET(const std::uint64_t size, farm.artifacts.size_of(artifact.sha256));
+  KF_LET(ByteSource source, farm.artifacts.read(artifact.sha256));
+  const std::string file_name = artifact.path.substr(artifact.path.rfind('/') + 1);
+  return respond_file(file_name, {.size = size, .source = std::move(source)});
+}
+
+net::Reply send_archive(const protocol::Archive& archive) {
+  KF_LET(auto file, platform::File::open_to_read(archive.url).within("on the coordinator"));
+  KF_LET(const std::uint64_t size, file.size());
+  return respond_file(archive.file_name,
+                      {.size = size, .source = platform::stream_file(std::move(file), 0, size)});
+}
+
+}  // namespace
+
+net::Reply download_artifact(const Call& call) {
+  KF_LET(const protocol::JobId id, call.job_id());
+  KF_LET(const protocol::Job job, call.farm.store.job(id));
+  const std::string& path = call.path.at("path");
+  for (const protocol::Artifact& artifact : job.report.artifacts) {
+    if (artifact.path == path) return send_artifact(call.farm, artifact);
+  }
+  return fail(ErrorCode::not_found, "job {} has no artifact `{:.200}`", id, path)
+      .with_hint(fmt::format("`kernelfarm job show {}` lists those that it has.", id));
+}
+
+net::Reply upload_artifact(const Call& call) {
+  Farm& farm = call.farm;
+  KF_LET(const store::Lease lease, call.lease());
+  KF_TRY(farm.store.check_lease(lease));
+  KF_LET(blob::Upload begun, farm.artifacts.begin_upload(call.path.at("sha256")));
+
+  const auto upload = std::make_shared<blob::Upload>(std::move(begun));
+  const auto commit = [&farm, lease, upload]() -> net::Reply {
+    KF_TRY(farm.store.check_lease(lease));
+    KF_TRY(upload->commit());
+    return respond_done();
+  };
+  return net::Receive{.limit = artifact_limit,
+                      .sink = [upload](std::string_view bytes) { return upload->append(bytes); },
+                      .finish = commit};
+}
+
+net::Reply download_archive(const Call& call) {
+  const std::string& sha256 = call.path.at("sha256");
+  for (const protocol::Sdk& sdk : call.farm.config.sdks) {
+    for (const protocol::Archive& archive : sdk.archives) {
+      if (archive.sha256 == sha256 && config::is_given_as_path(archive)) {
+        return send_archive(archive);
+      }
+    }
+  }
+  return fail(ErrorCode::not_found, "the coordinator serves no archive with the SHA-256 {:.64}",
+              sha256);
+}
+
+}  // namespace kernelfarm::api

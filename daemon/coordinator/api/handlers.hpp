@@ -1,0 +1,33 @@
+#pragma once
+
+#include "call.hpp"
+
+/// One function for each route, grouped by the file that holds them.
+namespace kernelfarm::api {
+
+// jobs.cpp
+net::Reply submit_job(const Call& call);
+net::Reply list_jobs(const Call& call);
+net::Reply show_job(const Call& call);
+net::Reply cancel_job(const Call& call);
+net::Reply retry_job(const Call& call);
+
+// logs.cpp
+net::Reply read_log(const Call& call);
+net::Reply append_log(const Call& call);
+
+// files.cpp
+net::Reply download_artifact(const Call& call);
+net::Reply upload_artifact(const Call& call);
+net::Reply download_archive(const Call& call);
+
+// workers.cpp
+net::Reply list_workers(const Call& call);
+net::Reply enrol_worker(const Call& call);
+net::Reply sync_worker(const Call& call);
+
+// attempts.cpp
+net::Reply replace_report(const Call& call);
+net::Reply finish_attempt(const Call& call);
+
+}  // namespace kernelfarm::api

@@ -1,0 +1,110 @@
+#include "long_poll.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "kernelfarm/base/log.hpp"
+
+#include "responses.hpp"
+
+namespace kernelfarm::api {
+namespace {
+
+/// Below the time for which proxies commonly bear silence.
+constexpr Duration longest_poll = std::chrono::seconds(25);
+
+Result<protocol::Plan> plan_on(const config::Config& config, const protocol::Job& job,
+                               const std::string& platform) {
+  KF_LET(protocol::Plan plan, config::plan_for(config, job.request, platform));
+  plan.resolved_commit_id = job.report.commit_id;
+  for (protocol::Sdk& sdk : plan.sdks) {
+    for (protocol::Archive& archive : sdk.archives) {
+      if (config::is_given_as_path(archive)) archive.url.clear();
+    }
+  }
+  return plan;
+}
+
+class LongPoll : public std::enable_shared_from_this<LongPoll> {
+ public:
+  LongPoll(Farm& farm, protocol::PresentState present, store::CheckIn check_in, int version)
+      : farm_(farm),
+        present_(std::move(present)),
+        call_(std::move(check_in.call)),
+        version_(version),
+        patience_(check_in.starts_session || present_.leaving
+                      ? Duration::zero()
+                      : std::min(farm.store.lease_duration() / 3, longest_poll)) {}
+
+  net::Reply look() {
+    auto watch = farm_.wakeups.watch_worker(call_.worker);
+    const auto lease = std::chrono::ceil<std::chrono::seconds>(farm_.store.lease_duration());
+    protocol::WantedState wanted{.protocol = version_, .lease_seconds = lease.count()};
+    KF_LET(const auto orders, farm_.store.orders_for(call_, present_));
+    if (!orders) return respond_json(wanted);
+
+    wanted.cancel = orders->cancel;
+    wanted.abandon = orders->abandon;
+    if (orders->deliver_again) {
+      KF_LET(wanted.start, assignment_for(*orders->deliver_again));
+    } else if (orders->may_claim) {
+      KF_LET(wanted.start, claim());
+    }
+
+    const bool has_news = wanted.start || !wanted.cancel.empty() || !wanted.abandon.empty();
+    const Duration left = patience_ - waited_.elapsed();
+    if (has_news || left <= Duration::zero()) return respond_json(wanted);
+    return net::Wait{.watch = std::move(watch),
+                     .timeout = left,
+                     .resume = [self = shared_from_this()] { return self->look(); }};
+  }
+
+ private:
+  Result<std::optional<protocol::Assignment>> claim() {
+    // The place comes first, so that no job is queued unseen between the look and the wait.
+    if (!place_) {
+      const protocol::WorkerFacts& facts = present_.facts;
+      place_.emplace(farm_.wakeups, scheduler::Pool{facts.service_env_id, facts.platform},
+                     facts.name);
+    }
+    KF_LET(const auto attempt, farm_.store.claim(call_));
+    if (!attempt) return std::nullopt;
+    log::info("job {} is running on {} as attempt {}", attempt->job_id, call_.worker,
+              attempt->number);
+    farm_.wakeups.job_changed(attempt->job_id);
+    return assignment_for(*attempt);
+  }
+
+  /// A job that cannot be planned is ended instead, which also wakes this call to look again.
+  Result<std::optional<protocol::Assignment>> assignment_for(protocol::AttemptId attempt) {
+    KF_LET(const protocol::Job job, farm_.store.job(attempt.job_id));
+    Result<protocol::Plan> plan = plan_on(farm_.config, job, present_.facts.platform);
+    if (plan) return protocol::Assignment{.attempt = attempt, .plan = *std::move(plan)};
+
+    const Error fault = plan.error().within("the coordinator cannot plan the job");
+    KF_LET(const auto ending, farm_.store.give_up({call_.worker, attempt}, fault.text()));
+    farm_.announce(ending);
+    return std::nullopt;
+  }
+
+  Farm& farm_;
+  protocol::PresentState present_;
+  store::SyncCall call_;
+  int version_;
+  Duration patience_;
+  Stopwatch waited_;
+  std::optional<Wakeups::Place> place_;
+};
+
+}  // namespace
+
+net::Reply start_long_poll(Farm& farm, protocol::PresentState present, store::CheckIn check_in,
+                           int protocol_version) {
+  return std::make_shared<LongPoll>(farm, std::move(present), std::move(check_in), protocol_version)
+      ->look();
+}
+
+}  // namespace kernelfarm::api

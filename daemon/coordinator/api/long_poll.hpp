@@ -1,0 +1,11 @@
+#pragma once
+
+#include "farm.hpp"
+
+namespace kernelfarm::api {
+
+/// Answers a worker that has checked in, as soon as the farm wants anything of it.
+net::Reply start_long_poll(Farm& farm, protocol::PresentState present, store::CheckIn check_in,
+                           int protocol_version);
+
+}  // namespace kernelfarm::api

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "kernelfarm/net/server.hpp"
+#include "kernelfarm/protocol/json.hpp"
+
+namespace kernelfarm::api {
+
+constexpr int status_ok = 200;
+constexpr int status_created = 201;
+constexpr int status_method_not_allowed = 405;
+
+/// With headers that keep a browser from taking a build's output for a page.
+net::Response respond(std::string_view content_type, decltype(net::Response::body) body,
+                      int status = status_ok);
+
+template <class Message>
+net::Response respond_json(const Message& message, int status = status_ok) {
+  return respond("application/json", protocol::to_json(message) + "\n", status);
+}
+
+/// `{}`.
+net::Response respond_done();
+
+net::Response respond_file(std::string_view file_name, net::StreamedBody body);
+
+}  // namespace kernelfarm::api

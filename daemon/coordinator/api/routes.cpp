@@ -1,0 +1,43 @@
+#include "routes.hpp"
+
+#include "handlers.hpp"
+#include "responses.hpp"
+
+namespace kernelfarm::api {
+namespace {
+
+net::Reply report_health(const Call& /*call*/) {
+  return respond("text/plain; charset=utf-8", std::string("ok\n"));
+}
+
+}  // namespace
+
+const std::vector<Route>& routes() {
+  using store::Scope;
+  constexpr std::nullopt_t anyone = std::nullopt;
+  // A test holds this table and protocol/openapi.yaml together.
+  static const std::vector<Route> table{
+      {"GET", "/healthz", anyone, report_health},
+
+      {"POST", "/api/v1/jobs", Scope::submit, submit_job},
+      {"GET", "/api/v1/jobs", Scope::read, list_jobs},
+      {"GET", "/api/v1/jobs/{id}", Scope::read, show_job},
+      {"GET", "/api/v1/jobs/{id}/log", Scope::read, read_log},
+      {"POST", "/api/v1/jobs/{id}/cancel", Scope::submit, cancel_job},
+      {"POST", "/api/v1/jobs/{id}/retry", Scope::submit, retry_job},
+      {"GET", "/api/v1/jobs/{id}/artifacts/{path...}", Scope::read, download_artifact},
+      {"GET", "/api/v1/workers", Scope::read, list_workers},
+
+      {"POST", "/api/v1/worker/enrol", Scope::enrol, enrol_worker},
+      {"POST", "/api/v1/worker/sync", Scope::work, sync_worker},
+      {"GET", "/api/v1/worker/archives/{sha256}", Scope::work, download_archive},
+      {"POST", "/api/v1/worker/jobs/{id}/attempts/{number}/log", Scope::work, append_log},
+      {"PUT", "/api/v1/worker/jobs/{id}/attempts/{number}/report", Scope::work, replace_report},
+      {"PUT", "/api/v1/worker/jobs/{id}/attempts/{number}/artifacts/{sha256}", Scope::work,
+       upload_artifact},
+      {"POST", "/api/v1/worker/jobs/{id}/attempts/{number}/finish", Scope::work, finish_attempt},
+  };
+  return table;
+}
+
+}  // namespace kernelfarm::api

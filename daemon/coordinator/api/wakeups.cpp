@@ -1,0 +1,88 @@
+#include "wakeups.hpp"
+
+#include <utility>
+#include <vector>
+
+namespace kernelfarm::api {
+namespace {
+
+std::string job_topic(protocol::JobId job) {
+  return fmt::format("job/{}", job);
+}
+
+std::string log_topic(protocol::JobId job) {
+  return fmt::format("log/{}", job);
+}
+
+std::string worker_topic(const std::string& worker) {
+  return "worker/" + worker;
+}
+
+}  // namespace
+
+Wakeups::Place::Place(Wakeups& wakeups, scheduler::Pool pool, const std::string& worker)
+    : wakeups_(wakeups), pool_(std::move(pool)) {
+  const std::scoped_lock lock(wakeups_.mutex_);
+  std::list<std::string>& rotation = wakeups_.idle_[pool_];
+  entry_ = rotation.insert(rotation.end(), worker);
+}
+
+Wakeups::Place::~Place() {
+  {
+    const std::scoped_lock lock(wakeups_.mutex_);
+    const auto rotation = wakeups_.idle_.find(pool_);
+    rotation->second.erase(entry_);
+    if (rotation->second.empty()) wakeups_.idle_.erase(rotation);
+  }
+  wakeups_.wake_next_in(pool_);
+}
+
+std::shared_ptr<net::Watch> Wakeups::watch_job(protocol::JobId job) {
+  return signals_.watch({job_topic(job)});
+}
+
+std::shared_ptr<net::Watch> Wakeups::watch_log(protocol::JobId job) {
+  return signals_.watch({job_topic(job), log_topic(job)});
+}
+
+std::shared_ptr<net::Watch> Wakeups::watch_worker(const std::string& worker) {
+  return signals_.watch({worker_topic(worker)});
+}
+
+void Wakeups::job_changed(protocol::JobId job) {
+  signals_.notify(job_topic(job));
+}
+
+void Wakeups::log_grew(protocol::JobId job) {
+  signals_.notify(log_topic(job));
+}
+
+void Wakeups::wake_worker(const std::string& worker) {
+  signals_.notify(worker_topic(worker));
+}
+
+void Wakeups::offer(const scheduler::Demand& demand) {
+  std::vector<scheduler::Pool> pools;
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [pool, rotation] : idle_) {
+      if (scheduler::meets(pool, demand)) pools.push_back(pool);
+    }
+  }
+  for (const scheduler::Pool& pool : pools) {
+    wake_next_in(pool);
+  }
+}
+
+void Wakeups::wake_next_in(const scheduler::Pool& pool) {
+  std::unique_lock lock(mutex_);
+  const auto found = idle_.find(pool);
+  if (found == idle_.end()) return;
+  std::list<std::string>& rotation = found->second;
+  const std::string worker = rotation.front();
+  rotation.splice(rotation.end(), rotation, rotation.begin());
+  lock.unlock();
+  wake_worker(worker);
+}
+
+}  // namespace kernelfarm::api

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "kernelfarm/net/signals.hpp"
+#include "kernelfarm/scheduler/matching.hpp"
+
+namespace kernelfarm::api {
+
+/// Wakes the parked requests that a change concerns. Only a hint: whoever wakes asks the store.
+class Wakeups {
+ public:
+  /// An idle worker's place in the rotation of its pool. On leaving it wakes the next worker, so
+  /// an offer is not lost with a call that ends, and a burst of jobs drains.
+  class Place {
+   public:
+    Place(Wakeups& wakeups, scheduler::Pool pool, const std::string& worker);
+    Place(const Place&) = delete;
+    Place& operator=(const Place&) = delete;
+    ~Place();
+
+   private:
+    Wakeups& wakeups_;
+    scheduler::Pool pool_;
+    std::list<std::string>::iterator entry_;
+  };
+
+  /// For a change of the job's state or attempt.
+  std::shared_ptr<net::Watch> watch_job(protocol::JobId job);
+  /// As `watch_job`, and for new bytes.
+  std::shared_ptr<net::Watch> watch_log(protocol::JobId job);
+  std::shared_ptr<net::Watch> watch_worker(const std::string& worker);
+
+  void job_changed(protocol::JobId job);
+  void log_grew(protocol::JobId job);
+  void wake_worker(const std::string& worker);
+  /// Wakes one idle worker of each pool that could take a queued job, however large the pools.
+  void offer(const scheduler::Demand& demand);
+
+ private:
+  void wake_next_in(const scheduler::Pool& pool);
+
+  net::Signals signals_;
+  std::mutex mutex_;
+  std::map<scheduler::Pool, std::list<std::string>> idle_;
+};
+
+}  // namespace kernelfarm::api

@@ -1,0 +1,67 @@
+#include "kernelfarm/coordinator/coordinator.hpp"
+
+#include <stop_token>
+#include <thread>
+#include <utility>
+
+#include "kernelfarm/base/log.hpp"
+#include "kernelfarm/platform/folder.hpp"
+
+#include "data_folder.hpp"
+
+namespace kernelfarm::coordinator {
+namespace {
+
+constexpr Duration lease_check_interval{250};
+
+class ServingCoordinator final : public Coordinator {
+ public:
+  ServingCoordinator(platform::File lock, config::Config config, api::Storage storage)
+      : lock_(std::move(lock)), api_(std::move(config), std::move(storage)) {}
+
+  Result<> serve(const std::string& listen) {
+    const auto handle = [this](const net::Request& request) { return api_.handle(request); };
+    KF_LET(server_, net::Server::start(
+                        {.listen = listen, .handle = handle, .render_error = api::render_error}));
+    timer_ = std::jthread([this](const std::stop_token& stop) { watch_leases(stop); });
+    return {};
+  }
+
+  [[nodiscard]] std::string url() const override { return server_->url(); }
+
+ private:
+  void watch_leases(const std::stop_token& stop) {
+    bool was_failing = false;
+    while (sleep_for(lease_check_interval, stop)) {
+      const Result<> expired = api_.expire_leases();
+      if (!expired && !was_failing) log::error("cannot expire leases: {}", expired.error().text());
+      was_failing = !expired;
+    }
+  }
+
+  // Each uses those above it, and so ends before them.
+  platform::File lock_;
+  api::Api api_;
+  std::unique_ptr<net::Server> server_;
+  std::jthread timer_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Coordinator>> Coordinator::start(const Options& options) {
+  if (options.lease < std::chrono::seconds(1)) {
+    return fail(ErrorCode::invalid_input, "a lease must last at least one second");
+  }
+  KF_LET(config::Config config, config::load(options.config_file));
+  KF_LET(platform::File lock, platform::claim_data_folder(options.data_folder));
+  KF_LET(api::Storage storage, open_storage(options.data_folder, options.lease));
+  KF_TRY(storage.store.renew_all_leases());
+
+  auto coordinator =
+      std::make_unique<ServingCoordinator>(std::move(lock), std::move(config), std::move(storage));
+  KF_TRY(coordinator->serve(options.listen));
+  log::info("listening on {}", coordinator->url());
+  return coordinator;
+}
+
+}  // namespace kernelfarm::coordinator

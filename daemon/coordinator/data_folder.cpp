@@ -1,0 +1,43 @@
+#include "data_folder.hpp"
+
+#include <string>
+#include <utility>
+
+#include "kernelfarm/base/digest.hpp"
+#include "kernelfarm/base/log.hpp"
+#include "kernelfarm/platform/folder.hpp"
+
+namespace kernelfarm::coordinator {
+namespace {
+
+constexpr std::size_t token_bytes = 32;
+
+/// The file is written before the database hears of it, so a crash between the two is mended by
+/// the next start, and never leaves a token that nobody has.
+Result<> provide_token(store::Store& store, const fs::path& folder, const std::string& name,
+                       store::Scope scope) {
+  const fs::path file = folder / (name + ".token");
+  Result<std::string> secret = platform::read_secret(file);
+  if (secret.failed_with(ErrorCode::not_found)) {
+    secret = random_hex(token_bytes);
+    KF_TRY(platform::write_file(file, *secret + "\n", platform::Access::owner_only));
+    log::info("wrote {}", file.string());
+  }
+  if (!secret) return secret.error().with_hint("Remove the file, and a new token is written.");
+  return store.add_token(*secret, {.name = name, .scopes = {scope}});
+}
+
+}  // namespace
+
+Result<api::Storage> open_storage(const fs::path& folder, Duration lease) {
+  KF_LET(auto store, store::Store::open({.file = folder / "farm.sqlite", .lease = lease}));
+  KF_LET(auto artifacts, blob::ContentStore::open(folder / "blobs"));
+  KF_LET(auto logs, blob::LogStore::open(folder / "logs"));
+  KF_TRY(platform::sync_folder(folder));
+  KF_TRY(provide_token(store, folder, "admin", store::Scope::admin));
+  KF_TRY(provide_token(store, folder, "enrol", store::Scope::enrol));
+  return api::Storage{
+      .store = std::move(store), .artifacts = std::move(artifacts), .logs = std::move(logs)};
+}
+
+}  // namespace kernelfarm::coordinator

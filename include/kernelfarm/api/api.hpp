@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+
+#include "kernelfarm/blob/content_store.hpp"
+#include "kernelfarm/blob/log_store.hpp"
+#include "kernelfarm/config/config.hpp"
+#include "kernelfarm/net/server.hpp"
+#include "kernelfarm/store/store.hpp"
+
+namespace kernelfarm::api {
+
+/// Everything that outlasts the process.
+struct Storage {
+  store::Store store;
+  blob::ContentStore artifacts;
+  blob::LogStore logs;
+};
+
+struct Farm;
+
+/// The farm's HTTP interface. It must outlive the server that calls it. Thread-safe.
+class Api {
+ public:
+  Api(config::Config config, Storage storage);
+  ~Api();
+
+  net::Reply handle(const net::Request& request);
+  /// Ends the attempts whose workers have fallen silent, and wakes whoever waits on their jobs.
+  Result<> expire_leases();
+
+ private:
+  std::unique_ptr<Farm> farm_;
+};
+
+net::Response render_error(const Error& error);
+
+}  // namespace kernelfarm::api
