@@ -52,3 +52,5 @@ if(KERNELFARM_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
 endif()
+
+include(cmake/Packaging.cmake)

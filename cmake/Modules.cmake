@@ -9,6 +9,9 @@ else()
   target_compile_options(kernelfarm_warnings INTERFACE
     -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
     $<$<BOOL:${KERNELFARM_WERROR}>:-Werror>)
+  # In a unity build GCC takes each source for a header, and objects to lambdas in coroutines.
+  target_compile_options(kernelfarm_warnings INTERFACE
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endif()
 
 # The sources directly inside `folder`, less those written for the other operating system.
@@ -26,10 +29,6 @@ endfunction()
 function(kernelfarm_module name folder)
   cmake_parse_arguments(PARSE_ARGV 2 link "" "" "PUBLIC;PRIVATE")
   kernelfarm_sources(sources "${PROJECT_SOURCE_DIR}/${folder}")
-  if(NOT sources)
-    set(sources "${PROJECT_BINARY_DIR}/empty.cpp")
-    file(CONFIGURE OUTPUT "${sources}" CONTENT "")
-  endif()
   add_library(kf_${name} STATIC ${sources})
   add_library(kf::${name} ALIAS kf_${name})
   target_include_directories(kf_${name} PUBLIC "${PROJECT_SOURCE_DIR}/include")
