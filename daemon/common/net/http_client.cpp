@@ -131,8 +131,7 @@ class Exchange {
   Result<Answer> read_body() {
     Message& message = reader_.message();
     Answer answer{.status = message.head.status, .headers = std::move(message.head.headers)};
-    const std::size_t read_size = std::clamp<std::uint64_t>(
-        message.head.content_length.value_or(body_piece_size), head_read_size, body_piece_size);
+    const std::size_t read_size = body_read_size(message.head.content_length);
     for (;;) {
       if (call_.sink && answer.is_success() && !message.body.empty()) {
         reach_ = Reach::streamed;

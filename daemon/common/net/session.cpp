@@ -7,45 +7,16 @@
 #include <algorithm>
 #include <chrono>
 #include <exception>
-#include <mutex>
+#include <utility>
 
 #include "kernelfarm/base/log.hpp"
 #include "kernelfarm/base/text.hpp"
 
+#include "alarm.hpp"
 #include "wire.hpp"
 
 namespace kernelfarm::net {
 namespace {
-
-/// Wakes a parked request from any thread. A watch may outlive the request and even the server, so
-/// a ring after `disarm` touches neither.
-class Alarm : public std::enable_shared_from_this<Alarm> {
- public:
-  Alarm(Stream& stream, asio::any_io_executor io) : stream_(stream), io_(std::move(io)) {}
-
-  void ring() {
-    const std::scoped_lock lock(mutex_);
-    if (!io_) return;
-    asio::post(io_, [self = shared_from_this()] {
-      self->has_rung_ = true;
-      if (self->io_) self->stream_.interrupt();
-    });
-  }
-
-  /// For the I/O thread alone, as is `has_rung`.
-  void disarm() {
-    const std::scoped_lock lock(mutex_);
-    io_ = nullptr;
-  }
-
-  [[nodiscard]] bool has_rung() const { return has_rung_; }
-
- private:
-  Stream& stream_;
-  std::mutex mutex_;
-  asio::any_io_executor io_;
-  bool has_rung_ = false;
-};
 
 /// The edge at which a handler's exception becomes an error.
 template <class Step>
@@ -57,10 +28,6 @@ auto guarded(const Step& step) -> decltype(step()) {
     return fail(ErrorCode::internal, "the server failed to handle the request")
         .with_hint("Its log gives the reason.");
   }
-}
-
-Error body_too_large(std::uint64_t limit) {
-  return fail(ErrorCode::too_large, "the request's body is larger than {}", format_size(limit));
 }
 
 bool expects_continue(const Head& head) {
@@ -92,6 +59,40 @@ Result<> gather(const ByteSource& source, std::uint64_t left, std::string& piece
 }
 
 }  // namespace
+
+/// Passes a request's body to its sink as it arrives, up to its limit.
+class Session::Intake {
+ public:
+  Intake(const Receive& receive, Message& message) : receive_(receive), message_(message) {}
+
+  [[nodiscard]] bool wants_more() const { return !message_.is_whole && outcome_ && fits(); }
+
+  void deliver() {
+    if (!outcome_ || !fits() || message_.body.empty()) return;
+    outcome_ = guarded([this] { return receive_.sink(message_.body); });
+    delivered_ += message_.body.size();
+    message_.body.clear();
+  }
+
+  Reply finish() {
+    deliver();
+    KF_TRY(outcome_);
+    if (fits()) return receive_.finish();
+    return fail(ErrorCode::too_large, "the request's body is larger than {}",
+                format_size(receive_.limit));
+  }
+
+ private:
+  [[nodiscard]] bool fits() const {
+    return message_.head.content_length.value_or(delivered_ + message_.body.size()) <=
+           receive_.limit;
+  }
+
+  const Receive& receive_;
+  Message& message_;
+  std::uint64_t delivered_ = 0;
+  Result<> outcome_;
+};
 
 Session::Session(std::shared_ptr<Stream> stream, const ServerOptions& options,
                  asio::any_io_executor pool)
@@ -170,37 +171,20 @@ Async<> Session::park() {
 }
 
 Async<> Session::receive() {
-  const Receive& receive = *pending<Receive>();
   Message& message = reader_.message();
-  const std::uint64_t stated_size = message.head.content_length.value_or(0);
-  std::uint64_t received = 0;
-  const auto fits = [&] {
-    return std::max<std::uint64_t>(stated_size, received + message.body.size()) <= receive.limit;
-  };
-  const auto deliver = [&]() -> Result<> {
-    if (malformed_) return *malformed_;
-    if (!fits()) return body_too_large(receive.limit);
-    if (!message.body.empty()) KF_TRY(receive.sink(message.body));
-    received += message.body.size();
-    message.body.clear();
-    return {};
-  };
-  Result<> delivered;
-  const std::function<void()> deliver_piece = [&] { delivered = guarded(deliver); };
-  const std::function<Reply()> finish = [&]() -> Reply {
-    KF_TRY(delivered);
-    KF_TRY(deliver());
-    return receive.finish();
+  Intake intake(*pending<Receive>(), message);
+  const std::function<void()> deliver = [&] { intake.deliver(); };
+  const std::function<Reply()> finish = [&] {
+    return malformed_ ? Reply(*malformed_) : intake.finish();
   };
 
-  if (fits() && !message.is_whole && expects_continue(message.head)) {
+  if (intake.wants_more() && expects_continue(message.head)) {
     KF_CO_TRY(co_await stream_->write("HTTP/1.1 100 Continue\r\n\r\n", "", options_.patience));
   }
-  const std::size_t read_size = std::clamp<std::uint64_t>(
-      message.head.content_length.value_or(body_piece_size), head_read_size, body_piece_size);
-  while (!message.is_whole && !malformed_ && delivered && fits()) {
+  const std::size_t read_size = body_read_size(message.head.content_length);
+  while (!malformed_ && intake.wants_more()) {
     if (message.body.size() >= body_piece_size) {
-      co_await on_pool(deliver_piece);
+      co_await on_pool(deliver);
     } else {
       KF_CO_TRY(co_await read_more(read_size, options_.patience));
     }
@@ -297,7 +281,7 @@ asio::awaitable<void> Session::on_pool(const std::function<void()>& work) {
       asio::post(std::move(resume));
     });
   };
-  co_await asio::async_initiate<decltype(asio::use_awaitable), void()>(start, asio::use_awaitable);
+  return asio::async_initiate<decltype(asio::use_awaitable), void()>(start, asio::use_awaitable);
 }
 
 }  // namespace kernelfarm::net

@@ -24,6 +24,8 @@ class Session {
   asio::awaitable<void> run();
 
  private:
+  class Intake;
+
   /// An error from these steps ends the connection; a refusal is a `reply_` like any other.
   Async<> serve_request();
   Async<> read_head();

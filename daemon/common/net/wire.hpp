@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +17,12 @@ namespace kernelfarm::net {
 constexpr std::size_t head_read_size = 2 * kibibyte;
 /// How much of a body moves at a time.
 constexpr std::size_t body_piece_size = 256 * kibibyte;
+
+/// How much to ask of a socket for a body of this length, if it states one.
+constexpr std::size_t body_read_size(std::optional<std::uint64_t> length) {
+  return std::clamp<std::uint64_t>(length.value_or(body_piece_size), head_read_size,
+                                   body_piece_size);
+}
 
 struct Target {
   std::vector<std::string> path;
