@@ -24,7 +24,6 @@ Result<ExitCode> serve_farm(const CoordinatorFlags& flags, Console& /*console*/)
   coordinator::Options options = flags.options;
   options.lease = std::chrono::seconds(flags.lease_seconds);
   KF_LET(const auto serving, coordinator::Coordinator::start(options));
-  log::info("listening on {}", serving->url());
   while (sleep_for(std::chrono::hours(1), stop.token())) {
   }
   log::info("stopping");
