@@ -11,6 +11,8 @@ namespace {
 using protocol::JobId;
 using protocol::JobState;
 
+constexpr char after_hex_digits = 'g';
+
 struct JobRow {
   JobState state = JobState::queued;
   int attempt = 0;
@@ -90,9 +92,9 @@ Result<std::vector<JobId>> matching_ids(Transaction& sql, const JobFilter& filte
   require("category = ?", filter.category);
   require("service_env_id = ?", filter.service_env_id);
   require("id < ?", filter.before);
-  // A range finds a prefix through the index: "g" sorts after every hex digit.
-  require("commit_id >= ?", filter.commit_id);
-  require("commit_id < (? || 'g')", filter.commit_id);
+  // The range finds a prefix, and the subquery makes the planner start from the commit's index.
+  require("id IN (SELECT id FROM jobs WHERE commit_id >= ? AND commit_id < ?)", filter.commit_id);
+  if (filter.commit_id) arguments.emplace_back(*filter.commit_id + after_hex_digits);
   arguments.push_back(to_value(filter.limit + 1));
   return sql.select<JobId>(query + " ORDER BY id DESC LIMIT ?", arguments);
 }
