@@ -1,0 +1,51 @@
+#include "store_fixture.hpp"
+
+namespace kernelfarm::store {
+namespace {
+
+using Workers = StoreFixture;
+
+TEST_F(Workers, EnrollingAgainIsHarmless) {
+  enrol("lab");
+  enrol("lab");
+  EXPECT_EQ(must(store->workers()).size(), 1U);
+  const Token token = must(store->authenticate("secret of lab"));
+  EXPECT_EQ(token.name, "lab");
+  EXPECT_TRUE(token.allows(Scope::work));
+  EXPECT_FALSE(token.allows(Scope::read));
+}
+
+TEST_F(Workers, ANameIsFreeOnlyOnceItsWorkerIsOffline) {
+  const auto facts = enrol("lab").facts;
+  EXPECT_THAT(store->enrol(facts, sha256("new")), FailsWith(ErrorCode::conflict, "is online"));
+  now += lease_time;
+  must(store->enrol(facts, sha256("new")));
+  EXPECT_THAT(store->authenticate("secret of lab"), FailsWith(ErrorCode::unauthorized, "token"));
+}
+
+TEST_F(Workers, ARenamedWorkerKeepsItsCredential) {
+  auto facts = enrol("lab").facts;
+  facts.name = "attic";
+  must(store->enrol(facts, sha256("secret of lab")));
+  EXPECT_EQ(must(store->authenticate("secret of lab")).name, "attic");
+  EXPECT_EQ(must(store->workers()).size(), 1U);
+}
+
+TEST_F(Workers, AWorkerThatLeavesIsOfflineAtOnce) {
+  auto worker = enrol("lab");
+  worker.leaving = true;
+  must(store->check_in(worker));
+  EXPECT_FALSE(must(store->workers()).at(0).online);
+}
+
+TEST_F(Workers, AnotherTokenCannotBecomeACredential) {
+  must(store->add_token("admin's secret", {.name = "admin", .scopes = {Scope::admin}}));
+  EXPECT_THAT(store->enrol({.name = "lab"}, sha256("admin's secret")),
+              FailsWith(ErrorCode::conflict, "already in use"));
+  const Token token = must(store->authenticate("admin's secret"));
+  EXPECT_TRUE(token.allows(Scope::submit));
+  EXPECT_FALSE(token.allows(Scope::work));
+}
+
+}  // namespace
+}  // namespace kernelfarm::store
