@@ -14,7 +14,7 @@
 namespace kernelfarm::source {
 namespace {
 
-/// Two files or more for each pack, so this is past git's own limit of 50 packs.
+/// At two or three files for each pack, this is past git's own limit of 50 packs.
 constexpr std::size_t most_pack_files = 160;
 
 /// Removes what an interrupted git leaves below `folder`.
@@ -125,7 +125,12 @@ Result<> Repository::write_files(const std::string& commit, const std::string& c
 
   platform::Command read_tree = command({"read-tree", "--reset", "-u", commit});
   read_tree.environment["GIT_INDEX_FILE"] = index.string();
-  KF_TRY(run_logged(read_tree));
+  const auto written = run_logged(read_tree);
+  if (written.failed_with(ErrorCode::unreachable) && parse_url(location_.url).is_local()) {
+    return written.error().with_hint(
+        "Git LFS reads another account's repository only if git's safe.directory lists it.");
+  }
+  KF_TRY(written);
 
   // Builds ask git for their version, and Blender finds its libraries by their `.git`. They get a
   // copy of the index, so that nothing they mark in it hides a change from the next checkout.
