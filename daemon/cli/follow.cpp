@@ -99,9 +99,9 @@ class Follower {
   }
 
   void tell_of_lost_attempt() {
-    if (std::exchange(last_lost_attempt_, attempt_) == attempt_) return;
     for (const protocol::Attempt& attempt : job_.attempts) {
-      if (attempt.number != attempt_) continue;
+      if (attempt.number != attempt_ || attempt.number == last_lost_attempt_) continue;
+      last_lost_attempt_ = attempt.number;
       console_.note(fmt::format("Attempt {} on {} did not finish: {}", attempt.number,
                                 attempt.worker, attempt.reason.value_or("no reason was given")));
     }

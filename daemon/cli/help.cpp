@@ -83,8 +83,7 @@ std::string help_for(const Command& command, std::string_view path, Palette pale
     flags.emplace_back("--json", "Print one JSON value, and all else on standard error");
   }
   if (path == command.name) flags.emplace_back("--version", "Print this program's version");
-  flags.emplace_back("-h, --help", "Print this help, or that of the command before it");
-  if (command.action) flags.back().second = "Print this help";
+  flags.emplace_back("-h, --help", command.action ? "Print this help" : "Print any command's help");
   std::string examples;
   for (const std::string& example : command.examples) {
     examples += fmt::format("  kernelfarm {}\n", example);
