@@ -75,8 +75,11 @@ Verdict Steps::configure() {
   if (const Result<> created = platform::create_folders(workspace_.build); !created) {
     return farms_fault(Category::filesystem_error, created.error());
   }
-  journal_.start_diagnosis({.source_root = workspace_.clone.tree.generic_string(),
-                            .build_folder = workspace_.build.generic_string()});
+  const fs::path& tree = workspace_.clone.tree;
+  const fs::path top_list = (tree / plan_.track.source_dir / "CMakeLists.txt").lexically_normal();
+  journal_.start_diagnosis({.source_root = tree.generic_string(),
+                            .build_folder = workspace_.build.generic_string(),
+                            .cmake_source = top_list.parent_path().generic_string()});
   return run_tool(recipe_.configure, [this](std::string_view bytes) { omissions_.feed(bytes); });
 }
 

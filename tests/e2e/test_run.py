@@ -44,6 +44,18 @@ def test_a_failed_run_exits_1_and_ends_with_the_summary(command, repository):
         assert named in summary
 
 
+@pytest.mark.parametrize("source_dir", [".", "gpu", "./gpu/"])
+def test_a_cmake_error_names_its_file_from_the_repositorys_root(repository, source_dir, tmp_path):
+    file = "CMakeLists.txt" if source_dir == "." else "gpu/CMakeLists.txt"
+    repository.commit({file: cmake_project(preamble="no_such_command()")["CMakeLists.txt"]})
+    config = write_config(tmp_path / "farm.yaml", {"vexp": repository.track(source_dir=source_dir)})
+    flags = ["--config", config, "--data", tmp_path / "data", "--track-id", "vexp", "--json"]
+
+    error = kernelfarm("run", *flags, "compile-gpu", expect=1).json["summary"]["errors"][0]
+
+    assert (error["file"], error["line"]) == (file, 3)
+
+
 def test_an_interrupted_run_exits_4_and_leaves_no_compile_behind(command, farm, repository, gate):
     repository.commit(gate.project())
     run = farm.spawn("run", *command, "compile-gpu")
