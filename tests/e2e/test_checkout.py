@@ -78,6 +78,28 @@ def test_a_private_repository_comes_with_its_submodule_and_lfs_and_leaves_no_sec
     assert not (tmp_path / ".git-credentials").exists()
 
 
+def test_a_build_sees_git_trees_and_unlisted_submodules_share_one_line(repository, tmp_path):
+    library = Repository(tmp_path / "library")
+    pinned = library.commit({"readme": "libraries"})
+    modules = ""
+    for path in ("lib/linux_x64", "lib/macos_arm64", "lib/windows_x64"):
+        (repository.path / path).mkdir(parents=True)
+        repository.git("update-index", "--add", "--cacheinfo", f"160000,{pinned},{path}")
+        modules += f'[submodule "{path}"]\npath = {path}\nurl = ../library\nupdate = none\n'
+    script = 'for git in "$2/.git" "$2"/lib/*/.git; do git -C "${git%.git}" rev-parse HEAD; done'
+    project = cmake_project({"kernel.bin": f'{script} > "$1"'})
+    commit = repository.commit(project | {".gitmodules": modules})
+    track = repository.track(submodules=["lib/linux_x64"])
+    config = write_config(tmp_path / "farm.yaml", {"main": track})
+    flags = ["--config", config, "--data", tmp_path / "data", "--track-id", "main", "--json"]
+
+    log = kernelfarm("run", *flags, "compile-gpu").stderr
+
+    assert built_text(tmp_path).split() == [commit, pinned]
+    assert log.count("left empty") == 1
+    assert "lib/macos_arm64, lib/windows_x64\n" in log
+
+
 @pytest.mark.parametrize("credential", [None, "bot:expired"])
 def test_a_missing_or_refused_credential_fails_the_job_without_a_prompt(build, credential, serve):
     job = build(serve(f"bot:{TOKEN}").url + "/repository", credential, expect=1).json

@@ -3,7 +3,9 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/base/text.hpp"
@@ -91,14 +93,21 @@ class SubmoduleWalk {
       KF_TRY(require_no_links(parent.tree, path).within(label));
       const auto declared = written.declared.find(path);
       if (declared == written.declared.end()) {
-        KF_TRY(leave_empty(tree, ".gitmodules gives no address for it"));
+        KF_TRY(leave_empty(tree, "no address in .gitmodules"));
       } else if (!is_wanted(declared->second, tree)) {
-        KF_TRY(leave_empty(tree, "it has `update = none`, and the track does not list it"));
+        KF_TRY(leave_empty(tree, "`update = none`, and not in the track's `submodules`"));
       } else {
         KF_TRY(check_out_one(parent, declared->second, commit, depth).within(label));
       }
     }
     return {};
+  }
+
+  /// One line for each reason to leave submodules empty.
+  void log_empty_ones() const {
+    for (const auto& [reason, paths] : empty_by_reason_) {
+      context_.log(fmt::format("Submodules left empty ({}): {}\n", reason, join(paths, ", ")));
+    }
   }
 
  private:
@@ -111,8 +120,8 @@ class SubmoduleWalk {
            listed_.contains(submodule.name);
   }
 
-  Result<> leave_empty(const fs::path& tree, std::string_view reason) const {
-    context_.log(fmt::format("Submodule {} stays empty: {}.\n", from_root(tree), reason));
+  Result<> leave_empty(const fs::path& tree, const std::string& reason) {
+    empty_by_reason_[reason].push_back(from_root(tree));
     KF_TRY(make_plain_folder(tree));
     return sweep(tree, {});
   }
@@ -145,6 +154,7 @@ class SubmoduleWalk {
   fs::path store_;
   fs::path root_;
   std::set<std::string> listed_;
+  std::map<std::string, std::vector<std::string>> empty_by_reason_;
 };
 
 /// The plan with its commits in lower case, if they are commits and nothing that git could take
@@ -189,7 +199,9 @@ Result<Checkout> check_out_all(const protocol::Plan& plan, const fs::path& store
     return fetch_revision(repository, plan);
   };
   KF_LET(const auto written, write_or_clone_again(root, context, fetch));
-  KF_TRY(SubmoduleWalk(plan.track, context, store / "submodules", tree).descend(root, written));
+  SubmoduleWalk submodules(plan.track, context, store / "submodules", tree);
+  KF_TRY(submodules.descend(root, written));
+  submodules.log_empty_ones();
   return written.checkout;
 }
 
