@@ -4,8 +4,6 @@
 #include <tuple>
 #include <utility>
 
-#include "kernelfarm/base/text.hpp"
-
 namespace kernelfarm::cli {
 
 Console::Console(Outlet output, Outlet errors, bool json)
@@ -17,11 +15,8 @@ Console::~Console() {
 
 void Console::report_error(const Error& error) {
   set_status("");
-  std::string text = errors_.palette.paint(Colour::red, "error:");
-  for (const std::string& line : split(error.message + "\n" + error.hint, '\n')) {
-    text += fmt::format("{}{}\n", text.ends_with('\n') ? "       " : " ", printable(line));
-  }
-  write_lines(errors_, text);
+  const std::string label = errors_.palette.paint(Colour::red, "error:");
+  write_lines(errors_, labelled(label, error.message + "\n" + error.hint));
   report(protocol::ErrorReply{error});
 }
 

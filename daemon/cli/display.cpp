@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "kernelfarm/base/text.hpp"
+
 namespace kernelfarm::cli {
 namespace {
 
@@ -42,6 +44,12 @@ std::string printable(std::string_view text) {
     text.remove_prefix(std::max<std::size_t>(size, 1));
   }
   return line;
+}
+
+std::string labelled(std::string_view label, std::string_view text) {
+  std::vector<std::string> lines = split(text, '\n');
+  std::transform(lines.begin(), lines.end(), lines.begin(), printable);
+  return fmt::format("{} {}\n", label, join(lines, "\n  "));
 }
 
 std::size_t length_of(std::string_view text) {

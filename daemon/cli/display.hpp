@@ -21,6 +21,9 @@ struct Palette {
 /// and bytes that are not UTF-8 become U+FFFD.
 std::string printable(std::string_view text);
 
+/// `label` before the first of `text`'s lines, which are made printable, and the rest indented.
+std::string labelled(std::string_view label, std::string_view text);
+
 /// The number of characters in UTF-8 `text`.
 std::size_t length_of(std::string_view text);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <string_view>
 #include <vector>
 
 #include "kernelfarm/base/enum_names.hpp"
@@ -31,6 +32,16 @@ std::string cause_of(const Failure& failure) {
   return arch.empty() ? cause : replace_all(cause, arch, "");
 }
 
+/// CMake names a custom command's output twice: "a.cubin /build/a.cubin".
+std::string_view without_alias(std::string_view target) {
+  for (auto end = target.find(' '); end != std::string_view::npos;
+       end = target.find(' ', end + 1)) {
+    const std::string_view output = target.substr(0, end);
+    if (target.ends_with(fmt::format("/{}", output))) return output;
+  }
+  return target;
+}
+
 std::vector<Mistake> mistakes_in(const std::vector<Failure>& failures) {
   std::vector<Mistake> mistakes;
   std::map<std::string, std::size_t> index_of;
@@ -38,7 +49,7 @@ std::vector<Mistake> mistakes_in(const std::vector<Failure>& failures) {
     const auto [entry, is_new] = index_of.try_emplace(cause_of(failure), mistakes.size());
     if (is_new) mistakes.push_back({.first = &failure});
     Mistake& mistake = mistakes[entry->second];
-    if (failure.target) mistake.targets.push_back(*failure.target);
+    if (failure.target) mistake.targets.emplace_back(without_alias(*failure.target));
     std::vector<std::string>& archs = mistake.gpu_archs;
     if (failure.gpu_arch &&
         std::find(archs.begin(), archs.end(), failure.gpu_arch) == archs.end()) {

@@ -43,9 +43,7 @@ Result<> save_artifacts(client::FarmClient& farm, const protocol::Job& job, cons
   for (const protocol::Artifact& artifact : job.report.artifacts) {
     KF_TRY(protocol::check_relative_path("artifact path", artifact.path));
   }
-  if (const Result<> made = platform::create_folders(folder); !made) {
-    return fail(ErrorCode::invalid_input, "{}", made.error().message);
-  }
+  KF_TRY(platform::create_folders(folder));
   for (const protocol::Artifact& artifact : job.report.artifacts) {
     KF_TRY(save_artifact(farm, job.id, artifact, folder, console).within(artifact.path));
   }
@@ -90,7 +88,8 @@ Command job_artifacts_command() {
                              {.name = "--out",
                               .value = "DIR",
                               .help = "Download them into this folder",
-                              .field = &flags->folder}} +
+                              .field = &flags->folder,
+                              .is_folder = true}} +
                      flags->farm.options(),
           .action = action_of(fetch_artifacts, flags)};
 }

@@ -120,7 +120,7 @@ std::string attempts_table(const Job& job, Time now, Palette palette) {
 std::string warning_lines(const Job& job, Palette palette) {
   std::string lines;
   for (const std::string& warning : job.report.warnings) {
-    lines += fmt::format("{} {}\n", palette.paint(Colour::yellow, "warning:"), printable(warning));
+    lines += labelled(palette.paint(Colour::yellow, "warning:"), warning);
   }
   return lines;
 }

@@ -40,6 +40,10 @@ Result<> store_value(const Option& option, std::string_view text, fs::path& fiel
   std::error_code error;
   field = fs::absolute(text, error);
   if (error) return os_error(error, fmt::format("resolve the path of `{}`", option.name));
+  if (option.is_folder && fs::is_regular_file(field, error)) {
+    return fail(ErrorCode::invalid_input, "`{}` needs a folder, but {} is a file", option.name,
+                text);
+  }
   return {};
 }
 

@@ -24,6 +24,7 @@ struct Option {
   std::string help;
   Field field;
   bool required = false;
+  bool is_folder = false;            ///< For a path: it may be missing, but not a file.
   std::vector<std::string> choices;  ///< If not empty, the only values allowed.
   std::int64_t least = 0;            ///< For a number.
   std::int64_t most = std::numeric_limits<std::int64_t>::max();

@@ -62,8 +62,11 @@ Result<> refuse_left_over(const std::vector<std::string>& words,
     return fail(ErrorCode::invalid_input, "unexpected argument `{:.100}`", words.front());
   }
   const std::string flag = unknown->substr(0, unknown->find('='));
+  if (std::find(flags.begin(), flags.end(), flag) != flags.end() && flag != *unknown) {
+    return fail(ErrorCode::invalid_input, "`{}` takes no value", flag);
+  }
   const Error error = fail(ErrorCode::invalid_input, "unknown flag `{:.100}`", flag);
-  auto meant = std::find_if(flags.begin(), flags.end(), [&](std::string_view name) {
+  const auto meant = std::find_if(flags.begin(), flags.end(), [&](std::string_view name) {
     return flag.size() > 3 && name.starts_with(flag);
   });
   const std::optional<std::string> near = meant != flags.end() ? *meant : nearest(flag, flags);

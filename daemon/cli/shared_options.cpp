@@ -108,7 +108,8 @@ Option data_option(fs::path& folder, std::string help) {
           .value = "DIR",
           .help = std::move(help),
           .field = &folder,
-          .required = true};
+          .required = true,
+          .is_folder = true};
 }
 
 Option cores_option(int& cores) {

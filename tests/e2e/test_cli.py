@@ -90,6 +90,7 @@ def test_a_followed_job_ends_with_its_artifacts_which_download_intact(farm, repo
     saved = farm.cli("job", "artifacts", 1, "--out", tmp_path / "out", "--json").json
     assert (tmp_path / "out" / name).read_text() == "kernel\n"
     assert saved["artifacts"][0]["sha256"] == hashlib.sha256(b"kernel\n").hexdigest()
+    assert "is a file" in farm.cli("job", "artifacts", 1, "--out", farm.config, expect=2).stderr
     assert farm.cli("job", "log", 1, "--offset", 5).stdout == farm.log(1, 5).decode()
     assert farm.cli("job", "log", 1, "--json").json["next_offset"] == len(farm.log(1))
     assert farm.cli("job", "show", 1, "--json").json == farm.job(1)
@@ -200,11 +201,11 @@ def test_run_holds_its_data_folder_until_ctrl_c_cancels_it(tmp_path, farm, repos
     assert "was cancelled" in running.log
 
 
-def test_a_terminal_gets_a_progress_bar_and_colours_unless_it_declines(tmp_path, repository):
+def test_a_terminal_gets_a_status_line_and_colours_unless_it_declines(tmp_path, repository):
     run = local_run(tmp_path, repository, cmake_project())
     assert "\x1b[32msucceeded" in on_a_terminal(run)
     plain = on_a_terminal(run, NO_COLOR="1")
-    assert re.search(r"build \[=+\] 1/1", plain)
+    assert "configure\r\x1b[K" in plain
     assert not re.search(r"\x1b\[\d+m", plain)
 
 

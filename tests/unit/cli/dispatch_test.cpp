@@ -85,6 +85,7 @@ TEST_F(Dispatch, BadUsageSaysWhatIsWrong) {
               HasSubstr("`--track-id` needs a value"));
   EXPECT_THAT(refusal_of("job start --track-id a --track-id b"), HasSubstr("given twice"));
   EXPECT_THAT(refusal_of("job start --track-id a compile-gpu now"), HasSubstr("argument `now`"));
+  EXPECT_THAT(refusal_of("job start --json=yes"), HasSubstr("`--json` takes no value"));
   for (const std::string number : {"0", "-3", "1.5", "12x", "99999999999999999999"}) {
     EXPECT_THAT(refusal_of("job start --track-id a compile-gpu --patch-id " + number),
                 HasSubstr("a whole number of 1 or more"));

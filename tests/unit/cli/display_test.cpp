@@ -1,6 +1,7 @@
 #include "display.hpp"
 
 #include "error_summary.hpp"
+#include "job_view.hpp"
 #include "screen.hpp"
 #include "support/support.hpp"
 
@@ -46,9 +47,16 @@ TEST(Console, AddsNothingToALogThatGoesToAFile) {
   EXPECT_EQ(file.text, "half");
 }
 
+TEST(JobStatus, ShowsNinjasProgressDuringTheBuild) {
+  protocol::Job job{.state = protocol::JobState::running};
+  job.report.steps = {{.name = "build", .state = protocol::StepState::running}};
+  job.report.progress = {.done = 1, .total = 4};
+  EXPECT_EQ(status_of(job), "build [======>                 ] 1/4");
+}
+
 protocol::Failure failure_on(const std::string& arch, std::int64_t line) {
   return {.category = protocol::Category::source_error,
-          .target = arch + ".fatbin",
+          .target = fmt::format("{0}.fatbin /a build/{0}.fatbin", arch),
           .gpu_arch = arch,
           .message = "error: no such type",
           .file = "src/a.h",
