@@ -21,6 +21,7 @@ source deploy/lib/packages.sh
 
 workers=(demo-linux-01 demo-linux-02)
 daemons=() # The newest first, which is the order to stop them in.
+scratch=""
 
 heading() { printf '\n== %s\n' "$*"; }
 
@@ -102,6 +103,7 @@ stop_farm() {
     kill "$pid" 2>/dev/null || true
     wait "$pid" || true
   done
+  [ -z "$scratch" ] || rm -rf "$scratch"
 }
 
 # wait_until WHAT COMMAND…
@@ -128,9 +130,11 @@ start_farm() {
   KERNELFARM_TOKEN=$(cat "$state/coordinator/admin.token")
   export KERNELFARM_URL KERNELFARM_TOKEN
 
+  # hipcc hands its own path to a shell unquoted, so the workers' SDKs need a plain one.
+  if [[ $state == *[^[:alnum:]/._+-]* ]]; then scratch=$(mktemp -d); fi
   for name in "${workers[@]}"; do
-    start "$name" worker --coordinator "$KERNELFARM_URL" --name "$name" --data "$state/$name" \
-      --token-file "$state/coordinator/enrol.token"
+    start "$name" worker --coordinator "$KERNELFARM_URL" --name "$name" \
+      --data "${scratch:-$state}/$name" --token-file "$state/coordinator/enrol.token"
     wait_until "$name is enrolled" is_enrolled "$name"
   done
 }

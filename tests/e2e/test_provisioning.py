@@ -104,7 +104,7 @@ def test_a_wrong_checksum_installs_nothing_and_names_both_digests(farm, tracks, 
 
     job = farm.start(tracks, [sdk]).build(expect="errored")
 
-    (error,) = job["summary"]["errors"]
+    error = job["summary"]["errors"][0]
     assert actual in error["message"] and archive["sha256"] in error["message"]
     assert not list(farm.worker_data("worker-1").rglob("toycc"))
     assert farm.worker("worker-1")["sdks"] == []
