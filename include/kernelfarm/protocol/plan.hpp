@@ -51,6 +51,8 @@ struct Track {
   std::string sdk_file = "build_files/config/pipeline_config.yaml";
   std::vector<SdkVersion> sdks;  ///< In the track's order, each with its fallback version.
   std::string source_dir = ".";
+  /// On Windows, whose environment the build gets: "latest", or a range such as "[17.0,18.0)".
+  std::optional<std::string> visual_studio;
   Variables env;
   std::vector<std::string> cmake_args;
   std::vector<std::string> targets;
@@ -59,7 +61,7 @@ struct Track {
 };
 BOOST_DESCRIBE_STRUCT(Track, (),
                       (id, repository, branch, patch_ref, submodules, sdk_file, sdks, source_dir,
-                       env, cmake_args, targets, artifacts, timeout_seconds))
+                       visual_studio, env, cmake_args, targets, artifacts, timeout_seconds))
 
 /// Everything that one machine needs to run a job.
 struct Plan {
