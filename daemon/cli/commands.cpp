@@ -25,6 +25,7 @@ Command program() {
           diagnose_command(),
           coordinator_command(),
           worker_command(),
+          completion_command(),
       }};
 }
 

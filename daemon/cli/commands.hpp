@@ -8,6 +8,7 @@ namespace kernelfarm::cli {
 Command program();
 
 // Each is in the file of its name.
+Command completion_command();
 Command coordinator_command();
 Command diagnose_command();
 Command job_artifacts_command();

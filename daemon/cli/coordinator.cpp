@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "kernelfarm/base/log.hpp"
-#include "kernelfarm/platform/console.hpp"
 
 #include "commands.hpp"
+#include "daemon.hpp"
 #include "shared_options.hpp"
 
 namespace kernelfarm::cli {
@@ -15,48 +15,62 @@ namespace {
 struct CoordinatorFlags {
   coordinator::Options options;
   std::int64_t lease_seconds = options.lease.count();
-  bool verbose = false;
+  DaemonFlags daemon;
 };
 
-Result<ExitCode> serve_farm(const CoordinatorFlags& flags, Console& /*console*/) {
-  const platform::StopRequests stop;
-  log::to_standard_error(flags.verbose ? log::Level::debug : log::Level::info);
-  coordinator::Options options = flags.options;
-  options.lease = std::chrono::seconds(flags.lease_seconds);
-  KF_LET(const auto serving, coordinator::Coordinator::start(options));
-  while (sleep_for(std::chrono::hours(1), stop.token())) {
+/// The store may be busy for this long before the coordinator counts as hung.
+constexpr Duration longest_lease_check = std::chrono::seconds(30);
+
+/// Gives the status that follows.
+std::string reload_configuration(coordinator::Coordinator& serving) {
+  const Result<> reloaded = serving.reload();
+  if (reloaded) {
+    log::info("reloaded the configuration");
+    return fmt::format("Serving {}", serving.url());
   }
-  log::info("stopping");
-  return ExitCode::success;
+  log::error("keeping the old configuration: {}", reloaded.error().text());
+  return fmt::format("Serving {} with the old configuration: {}", serving.url(),
+                     reloaded.error().text());
+}
+
+Result<ExitCode> serve_farm(const CoordinatorFlags& flags, Console& /*console*/) {
+  return run_daemon(flags.daemon, Reloading::on_request, [&flags](Daemon& daemon) -> Result<> {
+    coordinator::Options options = flags.options;
+    options.lease = std::chrono::seconds(flags.lease_seconds);
+    options.on_leases_checked = [&daemon] { daemon.stay_alive_for(longest_lease_check); };
+    KF_LET(const auto serving, coordinator::Coordinator::start(options));
+    daemon.set_status(fmt::format("Serving {}", serving->url()));
+    daemon.serve_reloads([&] { daemon.set_status(reload_configuration(*serving)); });
+    return {};
+  });
 }
 
 }  // namespace
 
 Command coordinator_command() {
   const auto flags = std::make_shared<CoordinatorFlags>();
-  return {
-      .name = "coordinator",
-      .summary = "Serve a farm: keep its jobs and hand them to workers",
-      .details =
-          "The first start writes admin.token, for clients, and enrol.token, for workers, into "
-          "the data folder.",
-      .examples = {"coordinator --config farm.yaml --data farm",
-                   "coordinator --config farm.yaml --data farm --listen 127.0.0.1:9000"},
-      .options = {config_option(flags->options.config_file),
-                  data_option(flags->options.data_folder, "Where jobs, logs and artifacts stay"),
-                  {.name = "--listen",
-                   .value = "HOST:PORT",
-                   .help = "The address to serve; port 0 picks a free one",
-                   .field = &flags->options.listen},
-                  {.name = "--lease-seconds",
-                   .value = "N",
-                   .help = "How long a silent worker keeps its job",
-                   .field = &flags->lease_seconds,
-                   .least = 1,
-                   .most = 86'400},
-                  verbose_option(flags->verbose)},
-      .reports = false,
-      .action = action_of(serve_farm, flags)};
+  return {.name = "coordinator",
+          .summary = "Serve a farm: keep its jobs and hand them to workers",
+          .details =
+              "The first start writes admin.token, for clients, and enrol.token, for workers, into "
+              "the data folder.",
+          .examples = {"coordinator --config farm.yaml --data farm",
+                       "coordinator --config farm.yaml --data farm --listen 127.0.0.1:9000"},
+          .options = flags->daemon.options_with(
+              {config_option(flags->options.config_file),
+               data_option(flags->options.data_folder, "Where jobs, logs and artifacts stay"),
+               {.name = "--listen",
+                .value = "HOST:PORT",
+                .help = "The address to serve; port 0 picks a free one",
+                .field = &flags->options.listen},
+               {.name = "--lease-seconds",
+                .value = "N",
+                .help = "How long a silent worker keeps its job",
+                .field = &flags->lease_seconds,
+                .least = 1,
+                .most = 86'400}}),
+          .reports = false,
+          .action = action_of(serve_farm, flags)};
 }
 
 }  // namespace kernelfarm::cli

@@ -7,8 +7,12 @@
 #include <algorithm>
 #include <map>
 #include <string_view>
+#include <utility>
+#include <variant>
 
 #include "kernelfarm/base/text.hpp"
+
+#include "flags_file.hpp"
 
 namespace kernelfarm::cli {
 namespace {
@@ -73,8 +77,30 @@ Result<> refuse_left_over(const std::vector<std::string>& words,
   return near ? error.with_hint(fmt::format("Did you mean `{}`?", *near)) : error;
 }
 
+/// Takes a value from the environment or a file, where a switch has to be spelt out.
+Result<> assign_setting(const Option& option, std::string_view text, const fs::path& folder = {}) {
+  if (option.is_switch()) {
+    const std::string word = to_lower(text);
+    if (word == "true" || word == "yes" || word == "1") return option.assign("true");
+    if (word == "false" || word == "no" || word == "0") return option.assign("false");
+    return fail(ErrorCode::invalid_input, "`{}` must be true or false, not `{:.100}`", option.name,
+                text);
+  }
+  const bool is_path = std::holds_alternative<fs::path*>(option.field) && !text.empty();
+  return is_path ? option.assign((folder / text).string()) : option.assign(text);
+}
+
+std::string key_of(const Option& option) {
+  return option.is_positional() ? option.name : option.name.substr(2);
+}
+
+struct FlagsFile {
+  fs::path folder;
+  FlagLines lines;
+};
+
 Result<> fill_option(const Option& option, const std::vector<std::string>& values,
-                     const platform::Environment& environment) {
+                     const platform::Environment& environment, const FlagsFile& file) {
   if (!values.empty()) {
     if (std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) != values.end()) {
       return fail(ErrorCode::invalid_input, "`{}` is given twice, with different values",
@@ -84,12 +110,32 @@ Result<> fill_option(const Option& option, const std::vector<std::string>& value
   }
   const auto variable = environment.find(option.variable);
   if (variable != environment.end() && !trim(variable->second).empty()) {
-    return option.assign(trim(variable->second)).within(option.variable);
+    return assign_setting(option, trim(variable->second)).within(option.variable);
+  }
+  if (const auto line = file.lines.find(key_of(option)); line != file.lines.end()) {
+    return assign_setting(option, line->second.value, file.folder).within(line->second.place);
   }
   if (!option.required) return {};
   const Error error = fail(ErrorCode::invalid_input, "`{}` is missing", option.spelling());
   if (option.choices.empty()) return error;
   return error.with_hint(fmt::format("Add `{}`.", join(option.choices, "` or `")));
+}
+
+Result<FlagsFile> flags_file_of(const Options& options, SortedArguments& sorted,
+                                const platform::Environment& environment) {
+  fs::path path;
+  std::vector<std::string> keys;
+  for (const Option& option : options) {
+    if (option.name == flags_file_flag) {
+      KF_TRY(fill_option(option, sorted.values[option.name], environment, {}));
+      path = *std::get<fs::path*>(option.field);
+    } else {
+      keys.push_back(key_of(option));
+    }
+  }
+  if (path.empty()) return FlagsFile{};
+  KF_LET(FlagLines lines, read_flags_file(path, keys));
+  return FlagsFile{.folder = path.parent_path(), .lines = std::move(lines)};
 }
 
 }  // namespace
@@ -104,8 +150,9 @@ Result<> parse_options(const Options& options, const std::vector<std::string>& a
     if (swallowed_a_flag) return fail(ErrorCode::invalid_input, "`{}` needs a value", name);
   }
   KF_TRY(refuse_left_over(sorted.left_over, flags));
+  KF_LET(const FlagsFile file, flags_file_of(options, sorted, environment));
   for (const Option& option : options) {
-    KF_TRY(fill_option(option, sorted.values[option.name], environment));
+    KF_TRY(fill_option(option, sorted.values[option.name], environment, file));
   }
   return {};
 }

@@ -16,8 +16,11 @@ constexpr Duration lease_check_interval{250};
 
 class ServingCoordinator final : public Coordinator {
  public:
-  ServingCoordinator(platform::File lock, config::Config config, api::Storage storage)
-      : lock_(std::move(lock)), api_(std::move(config), std::move(storage)) {}
+  ServingCoordinator(Options options, platform::File lock, config::Config config,
+                     api::Storage storage)
+      : options_(std::move(options)),
+        lock_(std::move(lock)),
+        api_(std::move(config), std::move(storage)) {}
 
   Result<> serve(const std::string& listen) {
     const auto handle = [this](const net::Request& request) { return api_.handle(request); };
@@ -29,6 +32,12 @@ class ServingCoordinator final : public Coordinator {
 
   [[nodiscard]] std::string url() const override { return server_->url(); }
 
+  Result<> reload() override {
+    KF_LET(config::Config config, config::load(options_.config_file));
+    api_.reconfigure(std::move(config));
+    return {};
+  }
+
  private:
   void watch_leases(const std::stop_token& stop) {
     bool was_failing = false;
@@ -36,10 +45,12 @@ class ServingCoordinator final : public Coordinator {
       const Result<> expired = api_.expire_leases();
       if (!expired && !was_failing) log::error("cannot expire leases: {}", expired.error().text());
       was_failing = !expired;
+      options_.on_leases_checked();
     }
   }
 
   // Each uses those above it, and so ends before them.
+  Options options_;
   platform::File lock_;
   api::Api api_;
   std::unique_ptr<net::Server> server_;
@@ -57,8 +68,8 @@ Result<std::unique_ptr<Coordinator>> Coordinator::start(const Options& options) 
   KF_LET(api::Storage storage, open_storage(options.data_folder, options.lease));
   KF_TRY(storage.store.renew_all_leases());
 
-  auto coordinator =
-      std::make_unique<ServingCoordinator>(std::move(lock), std::move(config), std::move(storage));
+  auto coordinator = std::make_unique<ServingCoordinator>(options, std::move(lock),
+                                                          std::move(config), std::move(storage));
   KF_TRY(coordinator->serve(options.listen));
   log::info("listening on {}", coordinator->url());
   return coordinator;

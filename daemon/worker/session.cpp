@@ -21,6 +21,8 @@ namespace {
 constexpr Duration usual_lease = std::chrono::seconds(90);
 constexpr Duration time_to_hand_back = std::chrono::seconds(3);
 constexpr Duration time_to_say_goodbye = std::chrono::seconds(1);
+/// Enrolment waits for as long as the coordinator is away.
+constexpr Duration longest_enrolment = std::chrono::hours(24);
 
 /// Long enough for a parked call, and short enough to try again before the lease runs out.
 Duration patience_within(Duration lease) {
@@ -57,8 +59,12 @@ Result<> Session::serve(const std::stop_token& stop) {
   KF_TRY(resume_uploads());
 
   Outage outage("sync with the coordinator");
+  bool in_touch = just_enrolled;
   for (auto changed = changes_.watch(); !stop.stop_requested(); changed = changes_.watch()) {
+    forget_done_attempts();
+    announce_turn(in_touch);
     const Result<> synced = sync_once(changed);
+    if (!synced.failed_with(ErrorCode::cancelled)) in_touch = synced.ok();
     if (synced) {
       outage.end();
       just_enrolled = false;
@@ -114,11 +120,12 @@ Result<> Session::resume_uploads() {
 Result<> Session::enrol(const std::stop_token& stop) {
   // A coordinator that has forgotten us may also count its jobs from 1 again.
   last_started_.reset();
+  options_.on_activity("Enrolling with " + join(options_.coordinator_urls, ", "),
+                       longest_enrolment);
   return identity_.enrol(facts(), stop);
 }
 
 Result<> Session::sync_once(const std::stop_token& changed) {
-  forget_done_attempts();
   const Duration patience = patience_within(lease_.value_or(usual_lease));
   KF_LET(auto wanted, client_.sync(present_state(), patience, changed));
   if (!lease_) {
@@ -161,6 +168,14 @@ Result<> Session::refuse(protocol::AttemptId id, const Error& error,
 
 void Session::forget_done_attempts() {
   std::erase_if(held_, [](const auto& entry) { return entry.second.done(); });
+}
+
+void Session::announce_turn(bool in_touch) const {
+  std::string activity = held_.empty() ? "Idle" : "Running " + describe(held_.rbegin()->first);
+  if (!in_touch) activity += "; waiting for " + join(options_.coordinator_urls, ", ");
+  // A turn may try every address, and then pause for part of a lease.
+  const auto waits = static_cast<int>(options_.coordinator_urls.size()) + 1;
+  options_.on_activity(activity, std::max(lease_.value_or(usual_lease), usual_lease) * waits);
 }
 
 protocol::WorkerFacts Session::facts() const {

@@ -44,6 +44,7 @@ class Session {
   /// Ends an attempt as errored without building it.
   Result<> refuse(protocol::AttemptId id, const Error& error, const std::stop_token& changed);
   void forget_done_attempts();
+  void announce_turn(bool in_touch) const;
   [[nodiscard]] protocol::WorkerFacts facts() const;
   [[nodiscard]] protocol::PresentState present_state() const;
 

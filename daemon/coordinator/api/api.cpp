@@ -95,6 +95,10 @@ net::Reply Api::handle(const net::Request& request) {
   return refuse_route(request, other_methods);
 }
 
+void Api::reconfigure(config::Config config) {
+  farm_->reconfigure(std::move(config));
+}
+
 Result<> Api::expire_leases() {
   KF_LET(const auto endings, farm_->store.expire_leases());
   for (const store::Ending& ending : endings) {

@@ -8,7 +8,19 @@
 namespace kernelfarm::api {
 
 Farm::Farm(config::Config settings, Storage storage)
-    : Storage(std::move(storage)), config(std::move(settings)) {}
+    : Storage(std::move(storage)),
+      config_(std::make_shared<const config::Config>(std::move(settings))) {}
+
+std::shared_ptr<const config::Config> Farm::config() const {
+  const std::scoped_lock lock(config_mutex_);
+  return config_;
+}
+
+void Farm::reconfigure(config::Config settings) {
+  auto snapshot = std::make_shared<const config::Config>(std::move(settings));
+  const std::scoped_lock lock(config_mutex_);
+  config_.swap(snapshot);
+}
 
 void Farm::announce(const store::Ending& ending) {
   const protocol::AttemptId attempt = ending.lease.attempt;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
+
 #include "kernelfarm/api/api.hpp"
 
 #include "wakeups.hpp"
@@ -13,8 +16,15 @@ struct Farm : Storage {
   /// Logs the end of an attempt, and wakes whoever it concerns.
   void announce(const store::Ending& ending);
 
-  const config::Config config;
+  /// A snapshot, which a reload leaves as it is. Keep it while using anything inside it.
+  [[nodiscard]] std::shared_ptr<const config::Config> config() const;
+  void reconfigure(config::Config settings);
+
   Wakeups wakeups;
+
+ private:
+  mutable std::mutex config_mutex_;
+  std::shared_ptr<const config::Config> config_;
 };
 
 }  // namespace kernelfarm::api

@@ -54,7 +54,8 @@ net::Reply upload_artifact(const Call& call) {
 
 net::Reply download_archive(const Call& call) {
   const std::string& sha256 = call.path.at("sha256");
-  for (const protocol::Sdk& sdk : call.farm.config.sdks) {
+  const auto configuration = call.farm.config();
+  for (const protocol::Sdk& sdk : configuration->sdks) {
     for (const protocol::Archive& archive : sdk.archives) {
       if (archive.sha256 == sha256 && config::is_given_as_path(archive)) {
         return send_archive(archive);

@@ -77,7 +77,7 @@ net::Reply await_job(Farm& farm, protocol::JobId id, Duration wait, Stopwatch wa
 
 net::Reply submit_job(const Call& call) {
   const auto admit = [call](protocol::JobRequest request) -> net::Reply {
-    KF_LET(auto admitted, config::admit(call.farm.config, std::move(request)));
+    KF_LET(auto admitted, config::admit(*call.farm.config(), std::move(request)));
     return enqueue(call, {.request = std::move(admitted)});
   };
   return receive_json<protocol::JobRequest>(job_request_limit, admit,
@@ -112,7 +112,7 @@ net::Reply retry_job(const Call& call) {
     return fail(ErrorCode::conflict, "job {} is still {}", id, name_of(job.state))
         .with_hint("Wait for its end, or cancel it, before retrying it.");
   }
-  KF_LET(auto admitted, config::admit(call.farm.config, job.request));
+  KF_LET(auto admitted, config::admit(*call.farm.config(), job.request));
   return enqueue(
       call,
       {.request = std::move(admitted), .retry_of = id, .resolved_commit_id = job.report.commit_id});

@@ -81,7 +81,7 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
   /// A job that cannot be planned is ended instead, which also wakes this call to look again.
   Result<std::optional<protocol::Assignment>> assignment_for(protocol::AttemptId attempt) {
     KF_LET(const protocol::Job job, farm_.store.job(attempt.job_id));
-    Result<protocol::Plan> plan = plan_on(farm_.config, job, present_.facts.platform);
+    Result<protocol::Plan> plan = plan_on(*farm_.config(), job, present_.facts.platform);
     if (plan) return protocol::Assignment{.attempt = attempt, .plan = *std::move(plan)};
 
     const Error fault = plan.error().within("the coordinator cannot plan the job");

@@ -28,6 +28,8 @@ class Api {
   net::Reply handle(const net::Request& request);
   /// Ends the attempts whose workers have fallen silent, and wakes whoever waits on their jobs.
   Result<> expire_leases();
+  /// Requests under way finish with the configuration that they have.
+  void reconfigure(config::Config config);
 
  private:
   std::unique_ptr<Farm> farm_;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
+#include "kernelfarm/base/time.hpp"
 #include "kernelfarm/platform/file.hpp"
 
 namespace kernelfarm::worker {
@@ -15,6 +17,9 @@ struct Options {
   std::string name;
   std::string service_env_id = "LOCAL";
   int cores = 1;
+  /// Hears what the worker does next, and the longest that can take unless the worker hangs.
+  std::function<void(const std::string& activity, Duration longest)> on_activity =
+      [](const std::string& /*activity*/, Duration /*longest*/) {};
 };
 
 /// Takes jobs until a stop is requested. Fails only on what waiting cannot mend.
