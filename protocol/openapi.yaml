@@ -308,7 +308,7 @@ components:
         worker: {type: string}
         state:
           $ref: "#/components/schemas/JobState"
-          description: "`queued` is an attempt that its worker handed back."
+          description: An attempt that its worker handed back is `cancelled`.
         reason: {type: [string, "null"]}
         started_at: {type: string, format: date-time}
         finished_at: {type: [string, "null"], format: date-time}

@@ -32,7 +32,7 @@ def exact(node):
     return node
 
 
-def call(farm, method, path, body=None, *, status=200, token=None, **values):
+def call(farm, method, path, body=None, /, *, status=200, token=None, **values):
     """Makes a request, checks the reply against its description, and returns its JSON."""
     response = farm.api(method, path.format(**values), body, token=token or farm.token)
     assert response.status == status, response.body
