@@ -202,10 +202,12 @@ def test_run_holds_its_data_folder_until_ctrl_c_cancels_it(tmp_path, farm, repos
 
 
 def test_a_terminal_gets_a_status_line_and_colours_unless_it_declines(tmp_path, repository):
-    run = local_run(tmp_path, repository, cmake_project())
+    scripts = {"quick.bin": ': > "$1"', "slow.bin": 'sleep 1; : > "$1"'}
+    run = local_run(tmp_path, repository, cmake_project(scripts, in_order=True))
     assert "\x1b[32msucceeded" in on_a_terminal(run)
     plain = on_a_terminal(run, NO_COLOR="1")
     assert "configure\r\x1b[K" in plain
+    assert re.search(r"build \[=+[^=]+\] 1/2", plain)
     assert not re.search(r"\x1b\[\d+m", plain)
 
 

@@ -1,5 +1,6 @@
 #include "kernelfarm/scheduler/endings.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace kernelfarm::scheduler {
@@ -25,6 +26,11 @@ void close_steps(protocol::Report& report, JobState attempt) {
   }
 }
 
+/// Whether an entry speaks of the whole job, and not of one edge.
+bool explains_the_job(const protocol::Summary& summary) {
+  return std::ranges::any_of(summary.errors, [](const auto& error) { return !error.target; });
+}
+
 /// What the worker found stays in front, as it is nearer to the root cause.
 void add_failure(protocol::Summary& summary, std::string message, std::string hint) {
   summary.errors.push_back({.message = std::move(message), .hint = std::move(hint)});
@@ -46,7 +52,7 @@ Verdict judge(const protocol::Outcome& outcome, const Standing& standing, Retry 
   close_steps(verdict.report, verdict.attempt);
 
   protocol::Summary& summary = verdict.report.summary;
-  if (verdict.job == JobState::errored) {
+  if (verdict.job == JobState::errored && !explains_the_job(summary)) {
     add_failure(summary,
                 retry == Retry::cannot_help
                     ? reason

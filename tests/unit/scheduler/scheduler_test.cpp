@@ -86,8 +86,14 @@ TEST(Endings, GivingUpClosesTheStepsAndSaysWhyAfterWhatTheWorkerFound) {
   EXPECT_EQ(report.steps[0].state, StepState::failed);
   EXPECT_EQ(report.steps[1].state, StepState::skipped);
   EXPECT_EQ(report.summary.category, Category::disk_full);
-  ASSERT_EQ(report.summary.errors.size(), 2U);
-  EXPECT_EQ(report.summary.errors[1].message, "gave up after 3 attempts: no room");
+  EXPECT_EQ(report.summary.errors.size(), 1U);
+}
+
+TEST(Endings, AnErroredJobThatItsWorkerDidNotExplainGetsTheReason) {
+  const protocol::Outcome outcome{.state = JobState::errored, .reason = "no room"};
+  const protocol::Summary summary = judge(outcome, {.errored_attempts = 2}).report.summary;
+  ASSERT_EQ(summary.errors.size(), 1U);
+  EXPECT_EQ(summary.errors[0].message, "gave up after 3 attempts: no room");
 }
 
 TEST(Endings, AFailedJobAlwaysHasASummary) {
