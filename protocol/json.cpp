@@ -103,6 +103,7 @@ namespace kernelfarm {
 KF_JSON_MESSAGE(protocol::AttemptId);
 KF_JSON_MESSAGE(protocol::Enrolment);
 KF_JSON_MESSAGE(protocol::ErrorReply);
+KF_JSON_MESSAGE(protocol::Greeting);
 KF_JSON_MESSAGE(protocol::Job);
 KF_JSON_MESSAGE(protocol::JobPage);
 KF_JSON_MESSAGE(protocol::JobRequest);
@@ -115,5 +116,6 @@ KF_JSON_MESSAGE(protocol::Summary);
 KF_JSON_MESSAGE(protocol::WantedState);
 KF_JSON_MESSAGE(protocol::WorkerFacts);
 KF_JSON_MESSAGE(protocol::WorkerList);
+KF_JSON_MESSAGE(protocol::WorkerSelection);
 
 }  // namespace kernelfarm

@@ -120,7 +120,50 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/WorkerList"}}}
         default: {$ref: "#/components/responses/Refusal"}
 
+  /api/v1/workers/drain:
+    post:
+      summary: Give workers no new job until they are resumed
+      description: Needs the scope `operate`. A selection that matches no worker is `not_found`.
+      requestBody: &selection
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/WorkerSelection"}}}
+      responses: &selected
+        "200":
+          description: The selected workers.
+          content: {application/json: {schema: {$ref: "#/components/schemas/WorkerList"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/workers/resume:
+    post:
+      summary: Give drained workers jobs again
+      requestBody: *selection
+      responses: *selected
+
   # The worker protocol. Its messages are the structs in include/kernelfarm/protocol/worker.hpp.
+
+  /api/v1/worker/greeting:
+    get:
+      tags: [worker]
+      summary: The coordinator's protocol versions and time
+      security: []
+      responses:
+        "200": {description: A `Greeting`., content: {application/json: {}}}
+
+  /api/v1/worker/enrolment-token:
+    get:
+      tags: [worker]
+      summary: Check an enrolment token, and change nothing
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/worker/credential:
+    get:
+      tags: [worker]
+      summary: Check a worker's credential, and change nothing
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Refusal"}
 
   /api/v1/worker/enrol:
     post:
@@ -339,6 +382,13 @@ components:
         jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
         next: {type: [string, "null"]}
 
+    WorkerSelection:
+      type: object
+      required: [pattern]
+      properties:
+        pattern: {type: string, minLength: 1, maxLength: 200, description: A glob on the names.}
+        service_env_id: {type: [string, "null"]}
+
     WorkerList:
       type: object
       properties:
@@ -363,3 +413,4 @@ components:
         job_id: {type: [integer, "null"]}
         declining: {type: [string, "null"], description: Why it takes no work.}
         last_seen_at: {type: string, format: date-time}
+        drained: {type: boolean, description: An operator has said that it gets no new job.}

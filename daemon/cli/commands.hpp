@@ -7,10 +7,11 @@ namespace kernelfarm::cli {
 /// `kernelfarm` itself, with every command below it.
 Command program();
 
-// Each is in the file of its name.
+// Each is in the file of its name, but `workers resume` is beside `workers drain`.
 Command completion_command();
 Command coordinator_command();
 Command diagnose_command();
+Command doctor_command();
 Command job_artifacts_command();
 Command job_cancel_command();
 Command job_list_command();
@@ -21,6 +22,8 @@ Command run_command();
 Command sdk_install_command();
 Command submit_command();
 Command worker_command();
+Command workers_drain_command();
 Command workers_list_command();
+Command workers_resume_command();
 
 }  // namespace kernelfarm::cli

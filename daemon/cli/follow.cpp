@@ -6,6 +6,8 @@
 #include <string>
 #include <utility>
 
+#include "kernelfarm/scheduler/matching.hpp"
+
 #include "job_view.hpp"
 
 namespace kernelfarm::cli {
@@ -111,7 +113,9 @@ class Follower {
     std::string news;
     if (job_.state == JobState::queued) {
       tell_of_lost_attempt();
-      if (job_.waiting_for) news = fmt::format("Job {} is queued: {}", job_.id, *job_.waiting_for);
+      if (job_.waiting_for && !scheduler::is_about_to_start(*job_.waiting_for)) {
+        news = fmt::format("Job {} is queued: {}", job_.id, *job_.waiting_for);
+      }
     } else if (job_.state == JobState::running) {
       news = fmt::format("Job {} is running on {}{}.", job_.id, job_.worker.value_or("a worker"),
                          job_.attempt > 1 ? fmt::format(" (attempt {})", job_.attempt) : "");

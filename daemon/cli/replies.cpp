@@ -1,6 +1,7 @@
 #include "replies.hpp"
 
 #include "kernelfarm/protocol/json_codec.hpp"
+#include "kernelfarm/worker/doctor.hpp"
 
 namespace kernelfarm {
 
@@ -9,5 +10,6 @@ KF_JSON_MESSAGE(cli::HelpReply);
 KF_JSON_MESSAGE(cli::InstalledSdkReply);
 KF_JSON_MESSAGE(cli::LogReply);
 KF_JSON_MESSAGE(cli::VersionReply);
+KF_JSON_MESSAGE(worker::Checkup);
 
 }  // namespace kernelfarm

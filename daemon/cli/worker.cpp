@@ -3,20 +3,13 @@
 #include <memory>
 #include <string>
 
-#include "kernelfarm/platform/machine.hpp"
-
 #include "commands.hpp"
 #include "daemon.hpp"
 #include "shared_options.hpp"
+#include "worker_flags.hpp"
 
 namespace kernelfarm::cli {
 namespace {
-
-struct WorkerFlags {
-  std::string coordinator;
-  worker::Options options{.name = platform::host_name(), .cores = platform::usable_cores()};
-  DaemonFlags daemon;
-};
 
 Result<ExitCode> take_jobs(const WorkerFlags& flags, Console& /*console*/) {
   return run_daemon(flags.daemon, Reloading::unsupported, [&flags](Daemon& daemon) -> Result<> {
@@ -32,6 +25,30 @@ Result<ExitCode> take_jobs(const WorkerFlags& flags, Console& /*console*/) {
 
 }  // namespace
 
+Options WorkerFlags::all_options() {
+  return daemon.options_with(
+      {{.name = "--coordinator",
+        .value = "URL",
+        .help = "The farm's address, or several with commas",
+        .field = &coordinator,
+        .required = true},
+       {.name = "--token-file",
+        .value = "FILE",
+        .help = "A file that holds the enrolment token",
+        .field = &options.token_file,
+        .required = true},
+       data_option(options.data_folder, "Where clones, SDKs and builds stay"),
+       {.name = "--name",
+        .value = "NAME",
+        .help = "This worker's name in the farm",
+        .field = &options.name},
+       {.name = "--service-env-id",
+        .value = "ENV",
+        .help = "The group of workers to join",
+        .field = &options.service_env_id},
+       cores_option(options.cores)});
+}
+
 Command worker_command() {
   const auto flags = std::make_shared<WorkerFlags>();
   return {.name = "worker",
@@ -39,27 +56,7 @@ Command worker_command() {
           .details = "A worker only dials out, and keeps trying while the coordinator is away.",
           .examples =
               {"worker --coordinator http://127.0.0.1:8470 --token-file enrol.token --data work"},
-          .options = flags->daemon.options_with(
-              {{.name = "--coordinator",
-                .value = "URL",
-                .help = "The farm's address, or several with commas",
-                .field = &flags->coordinator,
-                .required = true},
-               {.name = "--token-file",
-                .value = "FILE",
-                .help = "A file that holds the enrolment token",
-                .field = &flags->options.token_file,
-                .required = true},
-               data_option(flags->options.data_folder, "Where clones, SDKs and builds stay"),
-               {.name = "--name",
-                .value = "NAME",
-                .help = "This worker's name in the farm",
-                .field = &flags->options.name},
-               {.name = "--service-env-id",
-                .value = "ENV",
-                .help = "The group of workers to join",
-                .field = &flags->options.service_env_id},
-               cores_option(flags->options.cores)}),
+          .options = flags->all_options(),
           .reports = false,
           .action = action_of(take_jobs, flags)};
 }

@@ -14,7 +14,13 @@ namespace {
 Cell activity_of(const protocol::Worker& worker, Time now) {
   if (!worker.online) {
     const Duration silence = std::max(now - worker.last_seen_at, Duration::zero());
-    return {fmt::format("offline for {}", format_duration(silence)), Colour::red};
+    return {fmt::format("offline for {}{}", format_duration(silence),
+                        worker.drained ? ", drained" : ""),
+            Colour::red};
+  }
+  if (worker.drained) {
+    return {worker.job_id ? fmt::format("draining: job {}", *worker.job_id) : "drained",
+            Colour::yellow};
   }
   if (worker.job_id) return {fmt::format("job {}", *worker.job_id), Colour::cyan};
   if (worker.declining) return {"declining: " + *worker.declining, Colour::yellow};

@@ -52,6 +52,16 @@ Result<Identity> Identity::open(const Options& options) {
   return Identity(options, std::move(credential), false);
 }
 
+Result<std::optional<std::string>> Identity::stored_credential(const Options& options) {
+  const Result<std::string> enrolled_as = platform::read_file(enrolment_file(options));
+  if (enrolled_as.failed_with(ErrorCode::io)) return enrolled_as.error();
+  if (!enrolled_as || *enrolled_as != enrolment_text(options)) return std::nullopt;
+  const Result<std::string> stored = platform::read_secret(identity_folder(options) / "credential");
+  if (stored.failed_with(ErrorCode::io)) return stored.error();
+  if (!stored) return std::nullopt;
+  return *stored;
+}
+
 client::Farm Identity::farm() const {
   return {.urls = options_.coordinator_urls, .token = credential_};
 }

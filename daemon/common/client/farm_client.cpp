@@ -29,6 +29,13 @@ void let_it_wait(Call& call, std::chrono::seconds wait) {
   call.patience += wait;
 }
 
+Call selection_call(std::string path, const protocol::WorkerSelection& selection) {
+  return {.method = "POST",
+          .path = std::move(path),
+          .headers = {{"content-type", "application/json"}},
+          .body = protocol::to_json(selection)};
+}
+
 Error foreign_reply(std::string_view fault) {
   return fail(ErrorCode::incompatible, "cannot understand the coordinator's reply: {}", fault)
       .with_hint("Check that the URL is that of a kernelfarm coordinator.");
@@ -129,6 +136,14 @@ Result<> FarmClient::read_artifact(JobId id, const protocol::Artifact& artifact,
 
 Result<protocol::WorkerList> FarmClient::workers() {
   return ask<protocol::WorkerList>({.path = "/api/v1/workers"});
+}
+
+Result<protocol::WorkerList> FarmClient::drain(const protocol::WorkerSelection& selection) {
+  return ask<protocol::WorkerList>(selection_call("/api/v1/workers/drain", selection));
+}
+
+Result<protocol::WorkerList> FarmClient::resume(const protocol::WorkerSelection& selection) {
+  return ask<protocol::WorkerList>(selection_call("/api/v1/workers/resume", selection));
 }
 
 }  // namespace kernelfarm::client

@@ -34,6 +34,20 @@ Result<Message> worker_reply(const Result<Answer>& answer) {
 
 WorkerClient::WorkerClient(Farm farm) : connection_(std::move(farm)) {}
 
+Result<protocol::Greeting> WorkerClient::greet() {
+  return worker_reply<protocol::Greeting>(connection_.send({.path = "/api/v1/worker/greeting"}));
+}
+
+Result<> WorkerClient::check_enrolment_token() {
+  KF_TRY(connection_.send({.path = "/api/v1/worker/enrolment-token"}));
+  return {};
+}
+
+Result<> WorkerClient::check_credential() {
+  KF_TRY(connection_.send({.path = "/api/v1/worker/credential"}));
+  return {};
+}
+
 Result<> WorkerClient::enrol(const protocol::Enrolment& enrolment, const std::stop_token& stop) {
   KF_TRY(connection_.send(worker_call("POST", "/api/v1/worker/enrol", enrolment), stop));
   return {};

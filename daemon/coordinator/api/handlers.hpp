@@ -23,6 +23,10 @@ net::Reply download_archive(const Call& call);
 
 // workers.cpp
 net::Reply list_workers(const Call& call);
+net::Reply drain_workers(const Call& call);
+net::Reply resume_workers(const Call& call);
+net::Reply greet_worker(const Call& call);
+net::Reply confirm_token(const Call& call);
 net::Reply enrol_worker(const Call& call);
 net::Reply sync_worker(const Call& call);
 

@@ -52,6 +52,9 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
       KF_LET(wanted.start, assignment_for(*orders->deliver_again));
     } else if (orders->may_claim) {
       KF_LET(wanted.start, claim());
+    } else {
+      // A worker that was drained while it waited would swallow its pool's offers.
+      place_.reset();
     }
 
     const bool has_news = wanted.start || !wanted.cancel.empty() || !wanted.abandon.empty();

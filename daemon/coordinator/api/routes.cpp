@@ -27,7 +27,12 @@ const std::vector<Route>& routes() {
       {"POST", "/api/v1/jobs/{id}/retry", Scope::submit, retry_job},
       {"GET", "/api/v1/jobs/{id}/artifacts/{path...}", Scope::read, download_artifact},
       {"GET", "/api/v1/workers", Scope::read, list_workers},
+      {"POST", "/api/v1/workers/drain", Scope::operate, drain_workers},
+      {"POST", "/api/v1/workers/resume", Scope::operate, resume_workers},
 
+      {"GET", "/api/v1/worker/greeting", anyone, greet_worker},
+      {"GET", "/api/v1/worker/enrolment-token", Scope::enrol, confirm_token},
+      {"GET", "/api/v1/worker/credential", Scope::work, confirm_token},
       {"POST", "/api/v1/worker/enrol", Scope::enrol, enrol_worker},
       {"POST", "/api/v1/worker/sync", Scope::work, sync_worker},
       {"GET", "/api/v1/worker/archives/{sha256}", Scope::work, download_archive},

@@ -10,6 +10,7 @@ namespace kernelfarm::api {
 namespace {
 
 constexpr std::uint64_t worker_message_limit = 256 * kibibyte;
+constexpr std::size_t longest_worker_pattern = 200;
 
 Result<> check_facts(const protocol::WorkerFacts& facts) {
   KF_TRY(protocol::check_name("worker name", facts.name));
@@ -51,11 +52,52 @@ net::Reply accept_sync(Farm& farm, const std::string& caller, protocol::PresentS
   return start_long_poll(farm, std::move(present), std::move(check_in), version);
 }
 
+Result<> check_selection(const protocol::WorkerSelection& selection) {
+  if (selection.pattern.empty() || selection.pattern.size() > longest_worker_pattern) {
+    return fail(ErrorCode::invalid_input, "the pattern must have 1 to {} characters",
+                longest_worker_pattern)
+        .with_hint("Give a worker's name, or a glob such as `lab-*`.");
+  }
+  if (!selection.service_env_id) return {};
+  return protocol::check_name("service environment", *selection.service_env_id);
+}
+
+net::Reply change_draining(const Call& call, bool drained) {
+  const auto change = [call, drained](const protocol::WorkerSelection& selection) -> net::Reply {
+    KF_TRY(check_selection(selection));
+    KF_LET(auto workers, call.farm.store.set_drained(selection, drained));
+    for (const protocol::Worker& worker : workers) {
+      log::info("{} {} worker {}", call.caller, drained ? "drained" : "resumed", worker.name);
+      call.farm.wakeups.wake_worker(worker.name);
+    }
+    return respond_json(protocol::WorkerList{.workers = std::move(workers)});
+  };
+  return receive_json<protocol::WorkerSelection>(worker_message_limit, change,
+                                                 protocol::UnknownFields::refuse);
+}
+
 }  // namespace
 
 net::Reply list_workers(const Call& call) {
   KF_LET(auto workers, call.farm.store.workers());
   return respond_json(protocol::WorkerList{.workers = std::move(workers)});
+}
+
+net::Reply drain_workers(const Call& call) {
+  return change_draining(call, true);
+}
+
+net::Reply resume_workers(const Call& call) {
+  return change_draining(call, false);
+}
+
+net::Reply greet_worker(const Call& /*call*/) {
+  return respond_json(protocol::Greeting{.time = system_now()});
+}
+
+/// The route's scope does the checking.
+net::Reply confirm_token(const Call& /*call*/) {
+  return respond_done();
 }
 
 net::Reply enrol_worker(const Call& call) {

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "kernelfarm/base/text.hpp"
 #include "kernelfarm/protocol/names.hpp"
 
 namespace kernelfarm::scheduler {
 namespace {
+
+constexpr std::string_view about_to_take_work = "is about to take work";
 
 /// "windows-amd64", "windows", "amd64", or empty for any machine.
 std::string machine_kind(const Demand& demand) {
@@ -20,9 +23,22 @@ PoolStatus total_for(const Demand& demand, const std::vector<PoolStatus>& pools)
     total.online += status.online;
     total.busy += status.busy;
     total.declining += status.declining;
+    total.drained += status.drained;
     if (!total.excuse) total.excuse = status.excuse;
   }
   return total;
+}
+
+/// "busy", "busy or drained", "declining work (lab-1: disk is full)".
+std::string hindrances_of(const PoolStatus& total) {
+  std::vector<std::string> hindrances;
+  if (total.busy > 0) hindrances.emplace_back("busy");
+  if (total.drained > 0) hindrances.emplace_back("drained");
+  if (total.declining > 0) {
+    hindrances.push_back(
+        fmt::format("declining work ({})", total.excuse.value_or("no reason given")));
+  }
+  return join(hindrances, " or ");
 }
 
 std::string place_in_line(std::int64_t jobs_ahead) {
@@ -70,13 +86,14 @@ std::string waiting_for(const Demand& demand, const std::vector<PoolStatus>& poo
   const std::string worker =
       fmt::format("{}{}worker in {}", kind, kind.empty() ? "" : " ", demand.service_env_id);
   const std::string place = place_in_line(jobs_ahead);
-  if (total.busy + total.declining < total.online) {
-    return fmt::format("an idle {} is about to take work; {}", worker, place);
+  if (total.busy + total.declining + total.drained < total.online) {
+    return fmt::format("an idle {} {}; {}", worker, about_to_take_work, place);
   }
-  if (total.declining == 0) return fmt::format("every {} is busy; {}", worker, place);
-  return fmt::format("every {} is {}declining work ({}); {}", worker,
-                     total.busy > 0 ? "busy or " : "", total.excuse.value_or("no reason given"),
-                     place);
+  return fmt::format("every {} is {}; {}", worker, hindrances_of(total), place);
+}
+
+bool is_about_to_start(std::string_view sentence) {
+  return sentence.ends_with(fmt::format("{}; {}", about_to_take_work, place_in_line(0)));
 }
 
 }  // namespace kernelfarm::scheduler

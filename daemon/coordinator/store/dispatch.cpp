@@ -13,9 +13,10 @@ struct SessionRow {
   std::int64_t latest_call = 0;
   std::string service_env_id;
   std::string platform;
+  bool drained = false;
 };
 BOOST_DESCRIBE_STRUCT(SessionRow, (),
-                      (session, previous_session, latest_call, service_env_id, platform))
+                      (session, previous_session, latest_call, service_env_id, platform, drained))
 
 struct RunningRow {
   protocol::JobId job_id = 0;
@@ -27,7 +28,8 @@ BOOST_DESCRIBE_STRUCT(RunningRow, (), (job_id, number, session, cancel_requested
 
 Result<SessionRow> session_of(Transaction& sql, const std::string& worker) {
   KF_LET(auto row, sql.first<SessionRow>("SELECT session, previous_session, latest_call, "
-                                         "service_env_id, platform FROM workers WHERE name = ?",
+                                         "service_env_id, platform, drained FROM workers "
+                                         "WHERE name = ?",
                                          worker));
   if (!row) return fail(ErrorCode::unauthorized, "no worker named {} is enrolled", worker);
   return *std::move(row);
@@ -94,7 +96,7 @@ Result<std::optional<Ending>> settle_attempt(Transaction& sql,
 Result<std::optional<protocol::JobId>> claimable_by(Transaction& sql, const SyncCall& call) {
   KF_LET(const SessionRow worker, session_of(sql, call.worker));
   KF_LET(const auto running, running_on(sql, call.worker));
-  if (worker.latest_call != call.number || running) return std::nullopt;
+  if (worker.latest_call != call.number || running || worker.drained) return std::nullopt;
   return next_job_for(sql, {.service_env_id = worker.service_env_id, .platform = worker.platform});
 }
 
@@ -137,7 +139,9 @@ Result<std::optional<scheduler::Orders>> Store::orders_for(const SyncCall& call,
     KF_LET(const SessionRow worker, session_of(sql, call.worker));
     if (worker.latest_call != call.number) return std::nullopt;
     KF_LET(const auto running, running_on(sql, call.worker));
-    return scheduler::reconcile(present, running);
+    scheduler::Orders orders = scheduler::reconcile(present, running);
+    if (worker.drained) orders.may_claim = false;
+    return orders;
   });
 }
 

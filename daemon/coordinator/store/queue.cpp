@@ -9,15 +9,18 @@ struct PoolRow {
   int busy = 0;
   int declining = 0;
   std::optional<std::string> excuse;
+  int drained = 0;
 };
-BOOST_DESCRIBE_STRUCT(PoolRow, (), (platform, online, busy, declining, excuse))
+BOOST_DESCRIBE_STRUCT(PoolRow, (), (platform, online, busy, declining, excuse, drained))
 
 Result<std::vector<scheduler::PoolStatus>> pools_in(Transaction& sql,
                                                     const std::string& environment) {
   constexpr std::string_view census = R"sql(
-      SELECT w.platform, COUNT(*), COUNT(a.worker),
-             COUNT(CASE WHEN a.worker IS NULL THEN w.declining END),
-             MIN(CASE WHEN a.worker IS NULL THEN w.name || ': ' || w.declining END)
+      SELECT w.platform, COUNT(*), COUNT(CASE WHEN w.drained = 0 THEN a.worker END),
+             COUNT(CASE WHEN w.drained = 0 AND a.worker IS NULL THEN w.declining END),
+             MIN(CASE WHEN w.drained = 0 AND a.worker IS NULL
+                      THEN w.name || ': ' || w.declining END),
+             COUNT(CASE WHEN w.drained = 1 THEN 1 END)
       FROM workers w LEFT JOIN attempts a ON a.worker = w.name AND a.state = 'running'
       WHERE w.service_env_id = ? AND w.online_until > ?
       GROUP BY w.platform)sql";
@@ -29,7 +32,8 @@ Result<std::vector<scheduler::PoolStatus>> pools_in(Transaction& sql,
                      .online = row.online,
                      .busy = row.busy,
                      .declining = row.declining,
-                     .excuse = row.excuse});
+                     .excuse = row.excuse,
+                     .drained = row.drained});
   }
   return pools;
 }

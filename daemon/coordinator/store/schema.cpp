@@ -82,6 +82,7 @@ CREATE TABLE attempts (
   PRIMARY KEY (job_id, number)
 );
 CREATE UNIQUE INDEX attempts_running ON attempts (worker) WHERE state = 'running')sql",
+    "ALTER TABLE workers ADD COLUMN drained BIGINT NOT NULL DEFAULT 0",
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "kernelfarm/base/text.hpp"
 #include "kernelfarm/protocol/json.hpp"
 #include "kernelfarm/store/store.hpp"
 
@@ -18,8 +19,10 @@ struct WorkerRow {
   Time last_seen_at;
   Time online_until;
   std::optional<protocol::JobId> job_id;
+  bool drained = false;
 };
-BOOST_DESCRIBE_STRUCT(WorkerRow, (), (facts, declining, last_seen_at, online_until, job_id))
+BOOST_DESCRIBE_STRUCT(WorkerRow, (),
+                      (facts, declining, last_seen_at, online_until, job_id, drained))
 
 /// Takes the name from an offline worker with another credential, which then no longer works.
 Result<> free_name(Transaction& sql, const std::string& name, const std::string& credential) {
@@ -49,6 +52,35 @@ Result<> free_credential(Transaction& sql, const std::string& name, const std::s
   return delete_token(sql, credential);
 }
 
+Result<std::vector<protocol::Worker>> all_workers(Transaction& sql) {
+  constexpr std::string_view roster = R"sql(
+      SELECT w.facts, w.declining, w.last_seen_at, w.online_until, a.job_id, w.drained
+      FROM workers w LEFT JOIN attempts a ON a.worker = w.name AND a.state = 'running'
+      ORDER BY w.name)sql";
+  KF_LET(const auto rows, sql.all<WorkerRow>(roster));
+  std::vector<protocol::Worker> found;
+  for (const WorkerRow& row : rows) {
+    KF_LET(auto facts, protocol::from_json<protocol::WorkerFacts>(row.facts));
+    found.push_back({std::move(facts), row.online_until > sql.now(), row.job_id, row.declining,
+                     row.last_seen_at, row.drained});
+  }
+  return found;
+}
+
+Result<std::vector<protocol::Worker>> selected_workers(Transaction& sql,
+                                                       const protocol::WorkerSelection& selection) {
+  const std::optional<std::string>& environment = selection.service_env_id;
+  KF_LET(auto workers, all_workers(sql));
+  std::erase_if(workers, [&](const protocol::Worker& worker) {
+    return !matches_glob(selection.pattern, worker.name) ||
+           (environment && *environment != worker.service_env_id);
+  });
+  if (!workers.empty()) return workers;
+  return fail(ErrorCode::not_found, "no worker{} matches `{}`",
+              environment ? " in " + *environment : "", selection.pattern)
+      .with_hint("`kernelfarm workers list` shows their names. Quote a pattern that holds * or ?.");
+}
+
 }  // namespace
 
 Result<> Store::enrol(const protocol::WorkerFacts& facts, const std::string& credential_sha256) {
@@ -70,19 +102,18 @@ Result<> Store::enrol(const protocol::WorkerFacts& facts, const std::string& cre
 }
 
 Result<std::vector<protocol::Worker>> Store::workers() {
-  constexpr std::string_view roster = R"sql(
-      SELECT w.facts, w.declining, w.last_seen_at, w.online_until, a.job_id
-      FROM workers w LEFT JOIN attempts a ON a.worker = w.name AND a.state = 'running'
-      ORDER BY w.name)sql";
-  return database_->read([&](Transaction& sql) -> Result<std::vector<protocol::Worker>> {
-    KF_LET(const auto rows, sql.all<WorkerRow>(roster));
-    std::vector<protocol::Worker> found;
-    for (const WorkerRow& row : rows) {
-      KF_LET(auto facts, protocol::from_json<protocol::WorkerFacts>(row.facts));
-      found.push_back({std::move(facts), row.online_until > sql.now(), row.job_id, row.declining,
-                       row.last_seen_at});
+  return database_->read([](Transaction& sql) { return all_workers(sql); });
+}
+
+Result<std::vector<protocol::Worker>> Store::set_drained(const protocol::WorkerSelection& selection,
+                                                         bool drained) {
+  return database_->write([&](Transaction& sql) -> Result<std::vector<protocol::Worker>> {
+    KF_LET(auto selected, selected_workers(sql, selection));
+    for (protocol::Worker& worker : selected) {
+      KF_TRY(sql.run("UPDATE workers SET drained = ? WHERE name = ?", drained, worker.name));
+      worker.drained = drained;
     }
-    return found;
+    return selected;
   });
 }
 

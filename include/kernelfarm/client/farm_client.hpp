@@ -63,6 +63,9 @@ class FarmClient {
                          const ByteSink& sink);
 
   Result<protocol::WorkerList> workers();
+  /// Both give the selected workers, and fail as `not_found` if there is none.
+  Result<protocol::WorkerList> drain(const protocol::WorkerSelection& selection);
+  Result<protocol::WorkerList> resume(const protocol::WorkerSelection& selection);
 
  private:
   template <class Message>

@@ -15,6 +15,12 @@ class WorkerClient {
   /// The farm's token is the enrolment token for `enrol`, and otherwise the worker's credential.
   explicit WorkerClient(Farm farm);
 
+  /// Needs no token.
+  Result<protocol::Greeting> greet();
+  /// Whether the farm's token would be accepted as the one or the other. Neither changes anything.
+  Result<> check_enrolment_token();
+  Result<> check_credential();
+
   Result<> enrol(const protocol::Enrolment& enrolment, const std::stop_token& stop);
   /// A long poll: `patience` must exceed a third of the lease.
   Result<protocol::WantedState> sync(const protocol::PresentState& present, Duration patience,

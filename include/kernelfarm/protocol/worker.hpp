@@ -44,13 +44,28 @@ struct Worker : WorkerFacts {
   std::optional<JobId> job_id;
   std::optional<std::string> declining;  ///< Why it takes no work, in its own words.
   Time last_seen_at;
+  bool drained = false;  ///< An operator has said that it gets no new job.
 };
-BOOST_DESCRIBE_STRUCT(Worker, (WorkerFacts), (online, job_id, declining, last_seen_at))
+BOOST_DESCRIBE_STRUCT(Worker, (WorkerFacts), (online, job_id, declining, last_seen_at, drained))
 
 struct WorkerList {
   std::vector<Worker> workers;
 };
 BOOST_DESCRIBE_STRUCT(WorkerList, (), (workers))
+
+/// The workers that an operator means.
+struct WorkerSelection {
+  std::string pattern;  ///< A glob on their names.
+  std::optional<std::string> service_env_id;
+};
+BOOST_DESCRIBE_STRUCT(WorkerSelection, (), (pattern, service_env_id))
+
+/// What a coordinator tells anyone, so that a machine can be checked before it enrols.
+struct Greeting {
+  VersionRange protocol = spoken_versions;
+  std::optional<Time> time;
+};
+BOOST_DESCRIBE_STRUCT(Greeting, (), (protocol, time))
 
 /// Sent with the enrolment token. The worker makes its credential and stores it first, so an
 /// enrolment whose reply was lost is simply repeated.

@@ -50,6 +50,7 @@ struct PoolStatus {
   int busy = 0;
   int declining = 0;                  ///< Of those that are not busy.
   std::optional<std::string> excuse;  ///< One declining worker's name and reason.
+  int drained = 0;                    ///< These count as neither busy nor declining.
 };
 
 /// Counting further would cost more than the figure is worth.
@@ -58,5 +59,8 @@ constexpr std::int64_t most_jobs_counted = 1000;
 /// The sentence that tells a user why a job is still queued.
 std::string waiting_for(const Demand& demand, const std::vector<PoolStatus>& pools,
                         std::int64_t jobs_ahead);
+
+/// Whether such a sentence says that nothing holds the job up.
+bool is_about_to_start(std::string_view sentence);
 
 }  // namespace kernelfarm::scheduler

@@ -14,12 +14,13 @@ namespace kernelfarm::store {
 
 enum class Scope {
   read,
-  submit,  ///< Also cancel and retry.
-  admin,   ///< Whatever a person may do, which is neither of the next two.
+  submit,   ///< Also cancel and retry.
+  operate,  ///< Drain and resume workers.
+  admin,    ///< Whatever a person may do, which is neither of the next two.
   enrol,
   work,  ///< Held by workers' own credentials alone.
 };
-BOOST_DESCRIBE_ENUM(Scope, read, submit, admin, enrol, work)
+BOOST_DESCRIBE_ENUM(Scope, read, submit, operate, admin, enrol, work)
 
 struct Token {
   std::string name;  ///< For a worker's credential, the worker's.

@@ -60,6 +60,10 @@ class Store {
   Result<std::optional<scheduler::Orders>> orders_for(const SyncCall& call,
                                                       const protocol::PresentState& present);
   Result<std::vector<protocol::Worker>> workers();
+  /// Stops or resumes giving jobs to the selected workers, and gives them as they then are. Fails
+  /// as `not_found` if there is none.
+  Result<std::vector<protocol::Worker>> set_drained(const protocol::WorkerSelection& selection,
+                                                    bool drained);
 
   // Attempts.
 

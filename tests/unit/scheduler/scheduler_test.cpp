@@ -54,6 +54,18 @@ TEST(WaitingFor, SaysWhatTheWorkersDoAndHowManyJobsAreAhead) {
             "an idle linux worker in PROD is about to take work; 1 job is ahead");
 }
 
+TEST(WaitingFor, TellsDrainedWorkersFromBusyAndIdleOnes) {
+  const auto sentence = [](int busy, int drained) {
+    const PoolStatus status{
+        .pool = {"PROD", "linux-amd64"}, .online = 2, .busy = busy, .drained = drained};
+    return waiting_for({"PROD", "", ""}, {status}, 0);
+  };
+  EXPECT_EQ(sentence(0, 2), "every worker in PROD is drained; this job is next");
+  EXPECT_EQ(sentence(1, 1), "every worker in PROD is busy or drained; this job is next");
+  EXPECT_TRUE(is_about_to_start(sentence(0, 1)));
+  EXPECT_FALSE(is_about_to_start(sentence(1, 1)));
+}
+
 TEST(Endings, OnlyTheFarmsFaultsAreRetried) {
   EXPECT_EQ(judge({.state = JobState::succeeded}, {}).job, JobState::succeeded);
   EXPECT_EQ(judge({.state = JobState::failed}, {}).job, JobState::failed);

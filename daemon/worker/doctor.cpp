@@ -1,0 +1,197 @@
+#include "kernelfarm/worker/doctor.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/client/worker_client.hpp"
+#include "kernelfarm/platform/folder.hpp"
+#include "kernelfarm/platform/process.hpp"
+#include "kernelfarm/platform/sandbox.hpp"
+
+#include "identity.hpp"
+
+namespace kernelfarm::worker {
+namespace {
+
+/// Checkouts pass their settings in GIT_CONFIG_COUNT, which older releases ignore.
+constexpr std::pair oldest_git{2, 31};
+constexpr std::uint64_t least_free_disk = 1024 * mebibyte;
+constexpr std::uint64_t ample_free_disk = 20 * least_free_disk;
+constexpr Duration tolerated_clock_skew = std::chrono::minutes(1);
+
+/// `finding` is what is well, or else the fault with its remedy as the hint.
+Check verdict_on(std::string name, const Result<std::string>& finding,
+                 CheckStatus if_faulty = CheckStatus::failed) {
+  if (finding) return {.name = std::move(name), .detail = *finding};
+  Check check{.name = std::move(name), .status = if_faulty, .detail = finding.error().message};
+  if (!finding.error().hint.empty()) check.remedy = finding.error().hint;
+  return check;
+}
+
+Check skipped_check(std::string name, std::string_view need) {
+  return {.name = std::move(name),
+          .status = CheckStatus::skipped,
+          .detail = fmt::format("needs {}", need)};
+}
+
+/// The first line that `program --version` prints.
+Result<std::string> tool_version(const std::string& program, std::string_view product) {
+  const std::string remedy =
+      fmt::format("Install {}, and put it on the PATH of the worker's account.", product);
+  const auto run = platform::capture({.arguments = {program, "--version"},
+                                      .environment = platform::minimal_environment(),
+                                      .timeout = std::chrono::seconds(30)});
+  if (!run) return run.error().with_hint(remedy);
+  if (!run->exit.succeeded()) {
+    return fail(ErrorCode::io, "`{} --version` {}: {:.300}", program, run->exit.describe(),
+                trim(run->error))
+        .with_hint(remedy);
+  }
+  return std::string(trim(run->output.substr(0, run->output.find('\n'))));
+}
+
+/// The major and minor number in "git version 2.45.1.windows.1".
+std::pair<int, int> release_in(std::string_view line) {
+  const std::size_t start = std::min(line.find_first_of("0123456789"), line.size());
+  std::vector<std::string> parts = split(line.substr(start), '.');
+  parts.resize(2);
+  return {parse_number<int>(parts[0]).value_or(0), parse_number<int>(parts[1]).value_or(0)};
+}
+
+Result<std::string> examine_git() {
+  KF_LET(std::string line, tool_version("git", "Git"));
+  if (release_in(line) >= oldest_git) return line;
+  return fail(ErrorCode::incompatible, "{} is too old", line)
+      .with_hint(fmt::format("Install Git {}.{} or newer.", oldest_git.first, oldest_git.second));
+}
+
+Result<std::string> examine_sandbox() {
+  KF_TRY(platform::probe_sandbox());
+  return "bubblewrap starts";
+}
+
+/// The worker makes a missing data folder, so the nearest existing one stands for it.
+fs::path nearest_existing_folder(fs::path folder) {
+  std::error_code unreadable;
+  while (!fs::exists(folder, unreadable) && !unreadable && folder.has_relative_path()) {
+    folder = folder.parent_path();
+  }
+  return folder;
+}
+
+Result<std::uint64_t> writable_space(const fs::path& folder) {
+  KF_TRY(platform::AtomicFile::create_in(folder));
+  return platform::free_space(folder);
+}
+
+Check examine_disk(const fs::path& data_folder) {
+  if (data_folder.empty()) return skipped_check("disk", "--data");
+  const fs::path folder = nearest_existing_folder(data_folder);
+  const Result<std::uint64_t> space = writable_space(folder);
+  if (!space) {
+    return verdict_on("disk", space.error().with_hint(
+                                  "Give --data a folder that the worker's account may write to."));
+  }
+  const std::string detail = fmt::format("{} free in {}", format_size(*space), folder.string());
+  if (*space >= ample_free_disk) return verdict_on("disk", detail);
+  const std::string remedy =
+      fmt::format("Clones, SDKs and builds want {}. Make room, or move --data to a larger volume.",
+                  format_size(ample_free_disk));
+  return verdict_on("disk", fail(ErrorCode::disk_full, "only {}", detail).with_hint(remedy),
+                    *space < least_free_disk ? CheckStatus::failed : CheckStatus::warning);
+}
+
+/// The time of a coordinator that this worker could serve.
+Result<Time> coordinator_time(const Options& options) {
+  KF_LET(const auto greeting, client::WorkerClient({.urls = options.coordinator_urls}).greet());
+  if (!greeting.time) {
+    return fail(ErrorCode::incompatible, "the reply is not a coordinator's")
+        .with_hint("Check the URL in --coordinator.");
+  }
+  KF_TRY(protocol::negotiate(protocol::spoken_versions, greeting.protocol));
+  return *greeting.time;
+}
+
+Result<std::string> examine_clock(Time ours, Time coordinators) {
+  const Duration skew = std::chrono::abs(ours - coordinators);
+  const std::string detail = fmt::format("{} {} the coordinator's", format_duration(skew),
+                                         ours > coordinators ? "ahead of" : "behind");
+  if (skew <= tolerated_clock_skew) return detail;
+  return fail(ErrorCode::conflict, "{}", detail)
+      .with_hint(
+          "Synchronise both machines' clocks: `timedatectl set-ntp true`, or `w32tm /resync`.");
+}
+
+Result<std::string> examine_enrolment_token(const Options& options) {
+  const std::string remedy = "Pass --token-file with a copy of the coordinator's enrol.token.";
+  if (options.token_file.empty()) {
+    return fail(ErrorCode::unauthorized, "there is no enrolment token").with_hint(remedy);
+  }
+  const Result<std::string> token = platform::read_secret(options.token_file);
+  if (!token) return token.error().with_hint(remedy);
+  const Result<> accepted =
+      client::WorkerClient({.urls = options.coordinator_urls, .token = *token})
+          .check_enrolment_token();
+  if (!accepted) return accepted.error().with_hint(remedy);
+  return "the enrolment token is accepted, so the worker will enrol when it starts";
+}
+
+/// Tries what the worker would, in the same order.
+Result<std::string> examine_credential(const Options& options) {
+  if (options.data_folder.empty()) return examine_enrolment_token(options);
+  const auto stored = Identity::stored_credential(options);
+  if (!stored) return stored.error().with_hint("Run this under the worker's account.");
+  const std::optional<std::string>& credential = *stored;
+  if (!credential) return examine_enrolment_token(options);
+
+  const Result<> accepted =
+      client::WorkerClient({.urls = options.coordinator_urls, .token = *credential})
+          .check_credential();
+  if (accepted) return fmt::format("enrolled as {}", options.name);
+  if (!accepted.failed_with(ErrorCode::unauthorized)) return accepted.error();
+  return examine_enrolment_token(options).within("the stored credential is refused");
+}
+
+std::vector<Check> examine_farm(const Options& options) {
+  const auto without_farm = [](Check coordinator) {
+    return std::vector{std::move(coordinator), skipped_check("clock", "the coordinator"),
+                       skipped_check("credential", "the coordinator")};
+  };
+  if (options.coordinator_urls.empty()) {
+    return without_farm(skipped_check("coordinator", "--coordinator"));
+  }
+  const Result<Time> time = coordinator_time(options);
+  if (!time) return without_farm(verdict_on("coordinator", time.error()));
+  return {verdict_on("coordinator", join(options.coordinator_urls, " or ") + " answers"),
+          verdict_on("clock", examine_clock(system_now(), *time), CheckStatus::warning),
+          verdict_on("credential", examine_credential(options))};
+}
+
+}  // namespace
+
+Checkup examine(const Options& options) {
+  std::vector checks{
+      verdict_on("git", examine_git()),
+      verdict_on("git-lfs", tool_version("git-lfs", "Git LFS if a track uses it"),
+                 CheckStatus::warning),
+      verdict_on("cmake", tool_version("cmake", "CMake")),
+      verdict_on("ninja", tool_version("ninja", "Ninja")),
+      verdict_on("sandbox", examine_sandbox(), CheckStatus::warning),
+      examine_disk(options.data_folder),
+  };
+  for (Check& check : examine_farm(options)) {
+    checks.push_back(std::move(check));
+  }
+  const bool healthy = std::none_of(checks.begin(), checks.end(), [](const Check& check) {
+    return check.status == CheckStatus::failed;
+  });
+  return {.healthy = healthy, .checks = std::move(checks)};
+}
+
+}  // namespace kernelfarm::worker
