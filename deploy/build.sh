@@ -20,6 +20,11 @@ options=()
 if command -v ccache >/dev/null; then options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
 # A newer compiler's new warning must not stop a user's build, but it stops ours.
 [ "${CI:-}" != true ] || options+=(-DKERNELFARM_WERROR=ON)
+if [ "$preset" = static ]; then
+  prefix=$(deploy/static-libraries.sh)
+  # The cache may name the libraries of an earlier prefix.
+  options+=(-DCMAKE_PREFIX_PATH="$prefix" -U 'CURL_*' -U fmt_DIR -U spdlog_DIR)
+fi
 
 cmake --preset "$preset" --log-level=WARNING "${options[@]}" >/dev/null
 cmake --build "build/$preset" --parallel "$(nproc)" --target "${targets[@]}"
