@@ -20,7 +20,7 @@ fi
 echo "== clang-format"
 sources '*.cpp' '*.hpp' | xargs -0 clang-format-19 --dry-run --Werror
 echo "== shellcheck"
-sources '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+sources '*.sh' .ci/run 'systemd/debian/*' | xargs -0 shellcheck --external-sources
 echo "== ruff"
 "$ruff" check --quiet
 "$ruff" format --quiet --diff

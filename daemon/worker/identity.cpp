@@ -1,10 +1,12 @@
 #include "identity.hpp"
 
+#include <chrono>
 #include <cstddef>
 #include <utility>
 
 #include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/base/log.hpp"
+#include "kernelfarm/base/text.hpp"
 #include "kernelfarm/client/worker_client.hpp"
 #include "kernelfarm/platform/folder.hpp"
 
@@ -15,6 +17,7 @@ namespace {
 
 constexpr int identity_format = 1;
 constexpr std::size_t credential_bytes = 32;
+constexpr Duration longest_enrolment_try = std::chrono::minutes(10);
 
 fs::path identity_folder(const Options& options) {
   return options.data_folder / "identity";
@@ -77,6 +80,8 @@ Result<> Identity::enrol(const protocol::WorkerFacts& facts, const std::stop_tok
 
   Outage outage("enrol");
   while (true) {
+    options_.on_activity("Enrolling with " + join(options_.coordinator_urls, ", "),
+                         longest_enrolment_try);
     const Result<> accepted = client.enrol(enrolment, stop);
     if (accepted) break;
     if (!may_pass(accepted.error()) || !outage.wait_out(accepted.error(), stop)) {

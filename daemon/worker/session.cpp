@@ -21,8 +21,6 @@ namespace {
 constexpr Duration usual_lease = std::chrono::seconds(90);
 constexpr Duration time_to_hand_back = std::chrono::seconds(3);
 constexpr Duration time_to_say_goodbye = std::chrono::seconds(1);
-/// Enrolment waits for as long as the coordinator is away.
-constexpr Duration longest_enrolment = std::chrono::hours(24);
 
 /// Long enough for a parked call, and short enough to try again before the lease runs out.
 Duration patience_within(Duration lease) {
@@ -120,8 +118,6 @@ Result<> Session::resume_uploads() {
 Result<> Session::enrol(const std::stop_token& stop) {
   // A coordinator that has forgotten us may also count its jobs from 1 again.
   last_started_.reset();
-  options_.on_activity("Enrolling with " + join(options_.coordinator_urls, ", "),
-                       longest_enrolment);
   return identity_.enrol(facts(), stop);
 }
 

@@ -1,0 +1,32 @@
+# The services, shell completion, and the Debian package that holds them.
+
+set(completion "${PROJECT_BINARY_DIR}/completion")
+add_custom_command(TARGET kernelfarm POST_BUILD
+  COMMAND "${CMAKE_COMMAND}" -E make_directory "${completion}"
+  COMMAND kernelfarm completion bash > "${completion}/kernelfarm"
+  COMMAND kernelfarm completion zsh > "${completion}/_kernelfarm")
+install(FILES "${completion}/kernelfarm"
+  DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+install(FILES "${completion}/_kernelfarm"
+  DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions")
+
+install(FILES systemd/kernelfarm-coordinator.service systemd/kernelfarm-worker.service
+  DESTINATION lib/systemd/system)
+install(FILES systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME kernelfarm.conf)
+install(DIRECTORY systemd/examples DESTINATION "${CMAKE_INSTALL_DATADIR}/kernelfarm")
+install(FILES LICENSE TYPE DOC RENAME copyright)
+
+if(EXISTS /etc/debian_version)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_MAINTAINER "The kernelfarm project")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+  "The coordinator, the worker and the client, with a systemd service for each daemon.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "systemd (>= 247), git, cmake, ninja-build, bubblewrap")
+# nvcc and hipcc need a host compiler, and hipcc 5 is a Perl script.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, g++, perl")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA postinst prerm postrm)
+list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND "${PROJECT_SOURCE_DIR}/systemd/debian/")
