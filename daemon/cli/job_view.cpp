@@ -155,9 +155,9 @@ std::string subject_of(const Job& job) {
 
 std::string status_of(const Job& job) {
   if (job.cancel_requested) return "cancelling";
-  const std::string step = running_step(job);
+  std::string step = running_step(job);
   if (job.state != JobState::running || step.empty()) return std::string(name_of(job.state));
-  if (step != "build" || !job.report.progress) return {step};
+  if (step != "build" || !job.report.progress) return step;
   const auto [done, total] = *job.report.progress;
   const std::string bar =
       progress_bar(static_cast<std::uint64_t>(done), static_cast<std::uint64_t>(total));

@@ -26,7 +26,7 @@ Result<fs::path> assemble(const protocol::Sdk& sdk, const fs::path& staging,
     KF_TRY(fetch(sdk.archives[i], copy_of(i), fetch_from_farm, log, stop).within(label));
   }
 
-  const fs::path folder = staging / "sdk";
+  fs::path folder = staging / "sdk";
   KF_TRY(platform::create_folders(folder));
   Prefix prefix(folder);
   Unpacker unpacker(prefix, stop);

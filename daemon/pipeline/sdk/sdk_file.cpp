@@ -90,7 +90,7 @@ Result<std::optional<std::string>> version_at(const YAML::Node& document,
     // Assignment would overwrite the document's node instead of moving on from it.
     node.reset(*value);
   }
-  const std::string version(trim(node.Scalar()));
+  std::string version(trim(node.Scalar()));
   if (!protocol::check_name("version", version)) {
     return malformed_at(node.Mark(), fmt::format("`{}` is not a version", join(keys, ".")));
   }
