@@ -11,6 +11,9 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
+if(WIN32)
+  include(cmake/Windows.cmake)
+endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 
@@ -44,7 +47,8 @@ kernelfarm_module(cli daemon/cli
   PUBLIC kf::worker kf::coordinator PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(kernelfarm daemon/main.cpp)
-target_link_libraries(kernelfarm PRIVATE kf::cli kernelfarm_warnings)
+target_link_libraries(kernelfarm PRIVATE kf::cli kernelfarm_warnings
+  $<TARGET_NAME_IF_EXISTS:kernelfarm_program>)
 
 target_compile_definitions(kf_base PRIVATE KERNELFARM_VERSION="${PROJECT_VERSION}")
 

@@ -1,5 +1,10 @@
 # Finds every library, under one target name on every platform.
 
+if(MINGW AND CMAKE_CROSSCOMPILING)
+  include(cmake/MinGWDependencies.cmake)
+  return()
+endif()
+
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED)

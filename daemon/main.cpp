@@ -1,5 +1,6 @@
 #include "kernelfarm/cli/cli.hpp"
+#include "kernelfarm/platform/startup.hpp"
 
 int main(int argc, char** argv) {
-  return kernelfarm::cli::run({argv + 1, argv + argc});
+  return kernelfarm::cli::run(kernelfarm::platform::start_up(argc, argv));
 }

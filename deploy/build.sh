@@ -2,6 +2,7 @@
 # Installs what is missing and builds one CMake preset into build/PRESET.
 #
 #   deploy/build.sh [PRESET [TARGET…]]     default: the release preset's program
+#   deploy/build.sh windows                build/windows/bin/kernelfarm.exe and its DLLs
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source deploy/lib/packages.sh
@@ -24,7 +25,16 @@ if [ "$preset" = static ]; then
   prefix=$(deploy/static-libraries.sh)
   # The cache may name the libraries of an earlier prefix.
   options+=(-DCMAKE_PREFIX_PATH="$prefix" -U 'CURL_*' -U fmt_DIR -U spdlog_DIR)
+elif [ "$preset" = windows ]; then
+  source deploy/lib/windows.sh
+  install_windows_toolchain
+  options+=("-DKERNELFARM_WINDOWS_CACHE=$windows_cache")
 fi
 
 cmake --preset "$preset" --log-level=WARNING "${options[@]}" >/dev/null
 cmake --build "build/$preset" --parallel "$(nproc)" --target "${targets[@]}"
+
+if [ "$preset" = windows ] && [ -f build/windows/bin/kernelfarm.exe ]; then
+  copy_dlls build/windows/bin/kernelfarm.exe build/windows/bin
+  copy_licences build/windows/licences
+fi

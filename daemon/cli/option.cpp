@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "kernelfarm/base/text.hpp"
+#include "kernelfarm/platform/path.hpp"
 
 namespace kernelfarm::cli {
 namespace {
@@ -38,7 +39,7 @@ Result<> store_value(const Option& /*option*/, std::string_view text, std::strin
 
 Result<> store_value(const Option& option, std::string_view text, fs::path& field) {
   std::error_code error;
-  field = fs::absolute(text, error);
+  field = platform::absolute_path(text, error);
   if (error) return os_error(error, fmt::format("resolve the path of `{}`", option.name));
   if (option.is_folder && fs::is_regular_file(field, error)) {
     return fail(ErrorCode::invalid_input, "`{}` needs a folder, but {} is a file", option.name,

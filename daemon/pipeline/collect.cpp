@@ -8,6 +8,7 @@
 
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/protocol/names.hpp"
+#include "kernelfarm/platform/path.hpp"
 
 namespace kernelfarm::pipeline {
 namespace {
@@ -41,7 +42,7 @@ Result<std::vector<std::string>> matching_paths(const fs::path& folder,
 
 std::optional<fs::path> regular_file_inside(const fs::path& folder, const std::string& path) {
   std::error_code error;
-  fs::path file = fs::canonical(folder / path, error);
+  fs::path file = platform::real_path(folder / path, error);
   if (error || !fs::is_regular_file(file, error)) return std::nullopt;
   const bool inside =
       std::mismatch(folder.begin(), folder.end(), file.begin(), file.end()).first == folder.end();
@@ -55,7 +56,7 @@ Result<Outputs> find_outputs(const fs::path& build_folder, const std::vector<std
   // The folder's own name stays unresolved, in case the build put a link in its place.
   std::error_code error;
   const fs::path folder =
-      fs::canonical(build_folder.parent_path(), error) / build_folder.filename();
+      platform::real_path(build_folder.parent_path(), error) / build_folder.filename();
   if (error) return os_error(error, "resolve " + build_folder.string());
 
   Outputs outputs;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernelfarm/platform/folder.hpp"
+#include "kernelfarm/platform/path.hpp"
 
 namespace kernelfarm::pipeline {
 namespace {
@@ -22,7 +23,7 @@ Result<Machine> open_machine(const fs::path& data_folder, int cores,
   KF_TRY(platform::create_folders(data_folder / workspaces_name));
   // Tools run in other folders and print resolved paths, so ours must be resolved too.
   std::error_code error;
-  fs::path folder = fs::canonical(data_folder, error);
+  fs::path folder = platform::real_path(data_folder, error);
   if (error) return os_error(error, "resolve " + data_folder.string());
 
   KF_TRY(platform::require_format(folder / workspaces_name, "workspaces", workspaces_format));

@@ -1,6 +1,8 @@
 # One test program for each module, from the folder of the module's name.
 
-find_package(GTest CONFIG REQUIRED)
+if(NOT TARGET GTest::gmock)
+  find_package(GTest CONFIG REQUIRED)
+endif()
 
 kernelfarm_sources(support_sources "${CMAKE_CURRENT_SOURCE_DIR}/support")
 add_library(test_support STATIC ${support_sources})
@@ -18,7 +20,8 @@ foreach(module IN LISTS modules)
   get_target_property(private_headers kf_${module} KERNELFARM_FOLDER)
   add_executable(${module}_test ${sources})
   target_include_directories(${module}_test PRIVATE "${private_headers}")
-  target_link_libraries(${module}_test PRIVATE kf::${module} test_support)
+  target_link_libraries(${module}_test PRIVATE kf::${module} test_support
+    $<TARGET_NAME_IF_EXISTS:kernelfarm_program>)
   set_target_properties(${module}_test PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
   # Tests find their data files relative to the repository's root.

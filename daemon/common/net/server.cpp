@@ -14,6 +14,7 @@
 #include <unordered_set>
 
 #include "kernelfarm/base/log.hpp"
+#include "kernelfarm/platform/socket.hpp"
 #include "kernelfarm/base/text.hpp"
 
 #include "session.hpp"
@@ -68,8 +69,10 @@ class AsioServer final : public Server {
   Result<> listen() {
     KF_LET(const tcp::endpoint endpoint, resolve_listen(io_, options_.listen));
     try {
-      // This also sets SO_REUSEADDR, so that a restart gets its port back at once.
-      acceptor_ = tcp::acceptor(io_, endpoint);
+      acceptor_.open(endpoint.protocol());
+      platform::make_port_exclusive(static_cast<std::uintptr_t>(acceptor_.native_handle()));
+      acceptor_.bind(endpoint);
+      acceptor_.listen();
       url_ = url_of(acceptor_.local_endpoint());
     } catch (const boost::system::system_error& error) {
       return fail(ErrorCode::io, "cannot listen on {}: {}", options_.listen,

@@ -1,6 +1,7 @@
 #include "kernelfarm/platform/process.hpp"
 
 #include "kernelfarm/base/text.hpp"
+#include "kernelfarm/platform/path.hpp"
 
 #include "system.hpp"
 
@@ -56,7 +57,7 @@ Result<Exit> run(const Command& command,
         .with_hint(fmt::format("Install {} on this machine.", name));
   }
   std::error_code reason;
-  const fs::path absolute = fs::absolute(*program, reason);
+  const fs::path absolute = absolute_path(*program, reason);
   if (reason) return os_error(reason, "run " + name);
   return system::run_program(absolute, command, on_output, stop);
 }

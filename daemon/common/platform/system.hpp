@@ -10,6 +10,8 @@
 /// What each operating system supplies to this module's portable half.
 namespace kernelfarm::platform::system {
 
+bool is_folder(const fs::path& path);
+
 /// Creates one folder, whose parent exists. One that is already there is left as it is.
 Result<> create_folder(const fs::path& folder, Access access);
 

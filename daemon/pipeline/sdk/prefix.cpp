@@ -7,6 +7,7 @@
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/platform/folder.hpp"
 #include "kernelfarm/protocol/names.hpp"
+#include "kernelfarm/platform/path.hpp"
 
 namespace kernelfarm::sdk {
 namespace {
@@ -34,6 +35,12 @@ void push_parts(std::vector<std::string>& stack, std::string_view path) {
   for (std::size_t i = parts.size(); i-- > 0;) {
     if (parts[i] != ".") stack.push_back(parts[i]);
   }
+}
+
+bool holds_any(const std::string& folder, const std::map<std::string, std::string>& links) {
+  const std::string start = child_name(folder, "");
+  const auto link = links.lower_bound(start);
+  return link != links.end() && link->first.starts_with(start);
 }
 
 /// Others may never write to an SDK, nor gain a right by running it.
@@ -84,19 +91,24 @@ Result<> Prefix::add_hard_link(std::string_view name, std::string_view target) {
 }
 
 Result<> Prefix::write_links() const {
-  // Windows must see a link's target to tell its kind, so a link waits for the one that it names.
+  // A mirror shows its target as it is when made, so each link waits for those that it shows.
   std::map<std::string, std::string> waiting = links_;
-  bool wait_for_targets = true;
+  bool wait_for_targets = platform::links_are_mirrors();
   while (!waiting.empty()) {
     const std::size_t before = waiting.size();
     for (auto link = waiting.begin(); link != waiting.end();) {
-      const fs::path place = folder_ / link->first;
-      std::error_code unreachable;
-      if (wait_for_targets && !fs::exists(place.parent_path() / link->second, unreachable)) {
+      const Result<std::string> target = resolve(link->first, LastLink::follow);
+      if (wait_for_targets && target && holds_any(*target, waiting)) {
         ++link;
         continue;
       }
-      KF_TRY(platform::create_link(link->second, place));
+      if (!platform::links_are_mirrors()) {
+        KF_TRY(platform::create_link(link->second, folder_ / link->first));
+      } else if (target) {
+        const fs::path place = link->first;
+        const fs::path way = fs::path(*target).lexically_relative(place.parent_path());
+        KF_TRY(platform::create_link(way, folder_ / place));
+      }
       link = waiting.erase(link);
     }
     wait_for_targets = waiting.size() < before;
@@ -154,9 +166,7 @@ Result<> Prefix::make_room(const std::string& name) {
   const fs::file_status status = fs::status(path, error);
   if (!fs::exists(status)) return {};
   if (fs::is_directory(status)) {
-    const auto link = links_.lower_bound(name + '/');
-    const bool holds_link = link != links_.end() && link->first.starts_with(name + '/');
-    if (name.empty() || holds_link || !fs::is_empty(path, error)) {
+    if (name.empty() || holds_any(name, links_) || !fs::is_empty(path, error)) {
       return fail(ErrorCode::invalid_input, "`{:.200}` would replace a folder that is not empty",
                   name.empty() ? "." : name);
     }

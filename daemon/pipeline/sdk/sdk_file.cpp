@@ -11,6 +11,7 @@
 
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/protocol/names.hpp"
+#include "kernelfarm/platform/path.hpp"
 
 namespace kernelfarm::sdk {
 namespace {
@@ -23,10 +24,10 @@ constexpr std::size_t merged_mappings_limit = 64;
 Result<std::string> read_inside(const fs::path& tree, const std::string& name) {
   std::error_code error;
   if (fs::symlink_status(tree / name, error).type() == fs::file_type::not_found) return {};
-  const fs::path top = fs::canonical(tree, error);
+  const fs::path top = platform::real_path(tree, error);
   if (error) return os_error(error, fmt::format("find {}", tree.string()));
 
-  const fs::path file = fs::canonical(top / name, error);
+  const fs::path file = platform::real_path(top / name, error);
   const bool inside =
       std::mismatch(top.begin(), top.end(), file.begin(), file.end()).first == top.end();
   if (error || !inside || !fs::is_regular_file(file, error)) {

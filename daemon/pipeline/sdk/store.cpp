@@ -10,6 +10,7 @@
 #include "kernelfarm/base/time.hpp"
 #include "kernelfarm/platform/folder.hpp"
 #include "kernelfarm/protocol/names.hpp"
+#include "kernelfarm/platform/path.hpp"
 
 #include "assemble.hpp"
 #include "registry.hpp"
@@ -47,7 +48,7 @@ Result<Store> Store::open(const fs::path& folder, FetchFromFarm fetch_from_farm)
   KF_TRY(platform::create_folders(folder));
   KF_TRY(platform::require_format(folder, "SDK store", sdk_store_format));
   std::error_code error;
-  fs::path absolute = fs::canonical(folder, error);
+  fs::path absolute = platform::real_path(folder, error);
   if (error) return os_error(error, fmt::format("find {}", folder.string()));
   return Store(std::move(absolute), std::move(fetch_from_farm));
 }
@@ -81,7 +82,7 @@ Result<> Store::adopt(const protocol::Sdk& sdk) const {
   const Registry registry(folder_);
   const fs::path prefix = registry.prefix_of(sdk);
   std::error_code error;
-  if (!prefix.is_absolute() || !fs::is_directory(prefix, error)) {
+  if (!prefix.has_root_directory() || !fs::is_directory(prefix, error)) {
     return fail(ErrorCode::not_found, "its `path`, {}, is not a folder on this machine",
                 prefix.string())
         .with_hint("Install the SDK there, correct its `path`, or give it `archives` instead.");

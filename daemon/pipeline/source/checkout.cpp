@@ -10,6 +10,7 @@
 #include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/platform/folder.hpp"
+#include "kernelfarm/platform/path.hpp"
 
 #include "repository.hpp"
 #include "revision.hpp"
@@ -66,8 +67,7 @@ Result<Written> write_or_clone_again(const Location& location, const Context& co
 Result<> require_no_links(fs::path folder, const fs::path& below) {
   for (const auto& part : below) {
     folder /= part;
-    std::error_code missing;
-    if (fs::is_symlink(folder, missing)) {
+    if (platform::is_link(folder)) {
       return fail(ErrorCode::invalid_input, "its path leads through a symbolic link");
     }
   }
@@ -175,7 +175,7 @@ Result<protocol::Plan> with_checked_commits(protocol::Plan plan) {
 /// Git runs inside the tree, where a relative path would mean something else.
 Result<fs::path> absolute_path(const fs::path& path) {
   std::error_code reason;
-  fs::path absolute = fs::absolute(path, reason).lexically_normal();
+  fs::path absolute = platform::normal_path(platform::absolute_path(path, reason));
   if (reason) return os_error(reason, "find " + path.string());
   return absolute;
 }

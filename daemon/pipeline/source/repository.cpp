@@ -134,7 +134,8 @@ Result<> Repository::write_files(const std::string& commit, const std::string& c
 
   // Builds ask git for their version, and Blender finds its libraries by their `.git`. They get a
   // copy of the index, so that nothing they mark in it hides a change from the next checkout.
-  fs::copy_file(index, folder / "index", fs::copy_options::overwrite_existing, reason);
+  KF_TRY(platform::remove_tree(folder / "index"));
+  fs::copy_file(index, folder / "index", reason);
   if (reason) return os_error(reason, "copy " + index.string());
   return platform::write_file(location_.tree / ".git",
                               fmt::format("gitdir: {}\n", folder.generic_string()));

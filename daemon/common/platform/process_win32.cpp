@@ -1,0 +1,212 @@
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <map>
+#include <memory>
+
+#include "kernelfarm/platform/process.hpp"
+
+#include "calls_win32.hpp"
+#include "pipe_win32.hpp"
+#include "system.hpp"
+#include "windows_syntax.hpp"
+
+namespace kernelfarm::platform {
+namespace {
+
+using OutputHandler = std::function<void(Stream, std::string_view)>;
+
+/// A process that is stuck in a driver cannot be killed and is left behind.
+constexpr Duration longest_kill = std::chrono::seconds(10);
+
+struct Invocation {
+  std::wstring application;
+  std::wstring line;
+};
+
+Result<Invocation> invocation_of(const fs::path& program, std::vector<std::string> arguments) {
+  const std::wstring full = windows::full_path(program);
+  arguments.front() = windows::narrow(full);
+  const std::wstring ending = windows::upper_cased(fs::path(full).extension().native());
+  if (ending != L".BAT" && ending != L".CMD") {
+    KF_LET(const auto line, windows::command_line(arguments));
+    // Many programs cannot find their own files from a path in the extended form.
+    return Invocation{full.size() < MAX_PATH ? full : windows::api_path(program),
+                      windows::widen(line)};
+  }
+  KF_LET(const auto line, windows::batch_command_line(arguments));
+  std::wstring folder(MAX_PATH, L'\0');
+  folder.resize(::GetSystemDirectoryW(folder.data(), MAX_PATH));
+  return Invocation{folder + L"\\cmd.exe", windows::widen(line)};
+}
+
+/// Sorted without regard to case, as Windows requires. Of two spellings of a name, the one with
+/// lower case wins, since the inherited one is in upper case.
+std::wstring environment_block(const Environment& environment) {
+  std::map<std::wstring, std::wstring> entries;
+  for (const auto& [name, value] : environment) {
+    entries[windows::upper_cased(windows::widen(name))] = windows::widen(name + '=' + value);
+  }
+  std::wstring block;
+  for (const auto& [name, entry] : entries)
+    block.append(entry).push_back(L'\0');
+  block.push_back(L'\0');
+  return block;
+}
+
+/// Gives a child only `handles`, whatever other threads have open for theirs, and puts it in `job`
+/// before it runs. Both must outlive this.
+class StartAttributes {
+ public:
+  StartAttributes(std::span<HANDLE> handles, HANDLE& job) {
+    SIZE_T size = 0;
+    ::InitializeProcThreadAttributeList(nullptr, 2, 0, &size);
+    storage_.resize(size);
+    ready_ = ::InitializeProcThreadAttributeList(list(), 2, 0, &size) &&
+             set(PROC_THREAD_ATTRIBUTE_HANDLE_LIST, handles) && set(job_list, {&job, 1});
+  }
+  StartAttributes(const StartAttributes&) = delete;
+  StartAttributes& operator=(const StartAttributes&) = delete;
+  ~StartAttributes() { ::DeleteProcThreadAttributeList(list()); }
+
+  [[nodiscard]] bool ready() const { return ready_; }
+  LPPROC_THREAD_ATTRIBUTE_LIST list() {
+    return reinterpret_cast<LPPROC_THREAD_ATTRIBUTE_LIST>(storage_.data());
+  }
+
+ private:
+  /// PROC_THREAD_ATTRIBUTE_JOB_LIST, which MinGW's headers lack.
+  static constexpr DWORD_PTR job_list = ProcThreadAttributeValue(13, FALSE, TRUE, FALSE);
+
+  bool set(DWORD_PTR attribute, std::span<HANDLE> handles) {
+    return ::UpdateProcThreadAttribute(list(), 0, attribute, handles.data(), handles.size_bytes(),
+                                       nullptr, nullptr);
+  }
+
+  std::vector<std::byte> storage_;
+  bool ready_ = false;
+};
+
+/// A command and its descendants, in a Job Object that ends them when this process dies.
+class ProcessTree {
+ public:
+  Result<> start(const fs::path& program, const Command& command) {
+    KF_LET(Invocation invocation, invocation_of(program, command.arguments));
+    KF_TRY(output_.open());
+    KF_TRY(error_.open());
+    KF_TRY(create_job());
+    SECURITY_ATTRIBUTES inheritable{.nLength = sizeof(SECURITY_ATTRIBUTES), .bInheritHandle = TRUE};
+    const auto no_input = windows::own(::CreateFileW(
+        L"NUL", GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE, &inheritable, OPEN_EXISTING, 0,
+        nullptr));
+    std::vector<HANDLE> streams{no_input.get(), output_.writer()};
+    if (command.separate_streams) streams.push_back(error_.writer());
+    HANDLE job = job_.get();
+    StartAttributes attributes(streams, job);
+
+    STARTUPINFOEXW startup{.StartupInfo = {.cb = sizeof(STARTUPINFOEXW),
+                                           .dwFlags = STARTF_USESTDHANDLES,
+                                           .hStdInput = streams[0],
+                                           .hStdOutput = streams[1],
+                                           .hStdError = streams.back()},
+                           .lpAttributeList = attributes.list()};
+    // With a hidden console of its own, the command neither prompts on ours nor gets its Ctrl-C.
+    const DWORD flags = EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT |
+                        CREATE_NO_WINDOW | (command.low_priority ? BELOW_NORMAL_PRIORITY_CLASS : 0);
+    std::wstring variables = environment_block(command.environment);
+    const std::wstring directory = windows::full_path(command.directory);
+    PROCESS_INFORMATION started{};
+    if (!attributes.ready() ||
+        !::CreateProcessW(invocation.application.c_str(), invocation.line.data(), nullptr, nullptr,
+                          TRUE, flags, variables.data(), directory.c_str(), &startup.StartupInfo,
+                          &started)) {
+      const std::error_code reason = windows::last_reason();
+      return os_error(reason,
+                      fmt::format("run {} in {}", program.string(), windows::narrow(directory)));
+    }
+    ::CloseHandle(started.hThread);
+    process_ = windows::own(started.hProcess);
+    return {};
+  }
+
+  /// Callable from any thread.
+  void cancel() const { ::SetEvent(cancelled_.get()); }
+
+  /// The command's own end is the end, whoever still holds its pipes.
+  Exit run_to_end(std::optional<Duration> timeout, const OutputHandler& on_output) {
+    const Exit exit = relay_until_end(timeout, on_output);
+    ::TerminateJobObject(job_.get(), 1);
+    for (const Stopwatch waited; has_processes() && waited.elapsed() < longest_kill;)
+      ::Sleep(5);
+    while (relay(on_output)) {
+    }
+    return exit;
+  }
+
+ private:
+  Result<> create_job() {
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+    limits.BasicLimitInformation.LimitFlags =
+        JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
+    cancelled_ = windows::own(::CreateEventW(nullptr, TRUE, FALSE, nullptr));
+    job_ = windows::own(::CreateJobObjectW(nullptr, nullptr));
+    if (!cancelled_ || !job_ ||
+        !::SetInformationJobObject(job_.get(), JobObjectExtendedLimitInformation, &limits,
+                                   sizeof limits)) {
+      return windows::last_error("create", "a Job Object");
+    }
+    return {};
+  }
+
+  Exit relay_until_end(std::optional<Duration> timeout, const OutputHandler& on_output) {
+    const std::array watched{process_.get(), cancelled_.get(), output_.arrival(), error_.arrival()};
+    constexpr Duration longest_wait = std::chrono::hours(1);
+    for (const Stopwatch running;; relay(on_output)) {
+      const Duration left = timeout ? *timeout - running.elapsed() : longest_wait;
+      const auto wait = static_cast<DWORD>(std::clamp(left, Duration(), longest_wait).count());
+      const DWORD first =
+          ::WaitForMultipleObjects(static_cast<DWORD>(watched.size()), watched.data(), FALSE, wait);
+      if (first == WAIT_OBJECT_0) break;
+      if (first == WAIT_OBJECT_0 + 1) return {.cause = Exit::Cause::cancelled};
+      if (left <= Duration()) return {.cause = Exit::Cause::timed_out};
+    }
+    DWORD code = 0;
+    ::GetExitCodeProcess(process_.get(), &code);
+    return {.code = static_cast<int>(code)};
+  }
+
+  /// Hands over one piece from each pipe, and says whether there was any.
+  bool relay(const OutputHandler& on_output) {
+    const auto output = output_.take();
+    if (output && !output->empty()) on_output(Stream::output, *output);
+    const auto error = error_.take();
+    if (error && !error->empty()) on_output(Stream::error, *error);
+    return output || error;
+  }
+
+  [[nodiscard]] bool has_processes() const {
+    JOBOBJECT_BASIC_ACCOUNTING_INFORMATION counts{};
+    ::QueryInformationJobObject(job_.get(), JobObjectBasicAccountingInformation, &counts,
+                                sizeof counts, nullptr);
+    return counts.ActiveProcesses > 0;
+  }
+
+  windows::OutputPipe output_;
+  windows::OutputPipe error_;
+  windows::Handle cancelled_;
+  windows::Handle job_;
+  windows::Handle process_;
+};
+
+}  // namespace
+
+Result<Exit> system::run_program(const fs::path& program, const Command& command,
+                                 const OutputHandler& on_output, const std::stop_token& stop) {
+  ProcessTree tree;
+  KF_TRY(tree.start(program, command));
+  const std::stop_callback on_stop(stop, [&] { tree.cancel(); });
+  return tree.run_to_end(command.timeout, on_output);
+}
+
+}  // namespace kernelfarm::platform
