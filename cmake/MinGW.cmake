@@ -6,8 +6,9 @@ set(CMAKE_SYSTEM_PROCESSOR AMD64)
 set(CMAKE_CXX_COMPILER clang++-19)
 set(CMAKE_CXX_COMPILER_TARGET x86_64-w64-mingw32)
 set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
-set(CMAKE_AR x86_64-w64-mingw32-ar CACHE FILEPATH "")
-set(CMAKE_RANLIB x86_64-w64-mingw32-ranlib CACHE FILEPATH "")
+# The GNU archiver takes many seconds over each unity object.
+set(CMAKE_AR /usr/bin/llvm-ar-19 CACHE FILEPATH "")
+set(CMAKE_RANLIB /usr/bin/llvm-ranlib-19 CACHE FILEPATH "")
 set(CMAKE_CROSSCOMPILING_EMULATOR wine)
 
 file(GLOB gcc "/usr/lib/gcc/x86_64-w64-mingw32/*-posix")

@@ -30,7 +30,7 @@ debian_sources() (
 
 # Installs the cross compiler, and the libraries where cmake/MinGWDependencies.cmake looks.
 install_windows_toolchain() {
-  apt_install clang-19 lld-19 g++-mingw-w64-x86-64-posix googletest xz-utils
+  apt_install clang-19 lld-19 llvm-19 g++-mingw-w64-x86-64-posix googletest xz-utils
   if ! CONDA_OVERRIDE_WIN=10 conda_install windows-libraries --platform win-64 \
     openssl=3 libsqlite libarchive libcurl pcre2 >/dev/null; then
     echo "The Windows build takes its C libraries from conda-forge, and needs micromamba." >&2
@@ -46,7 +46,7 @@ install_windows_toolchain() {
 # not among conda-forge's is part of Windows, as is the Universal C Runtime.
 copy_dlls() {
   local name found
-  for name in $(x86_64-w64-mingw32-objdump -p "$1" | sed -n 's/^\tDLL Name: //p'); do
+  for name in $(llvm-objdump-19 -p "$1" | sed -n 's/^ *DLL Name: //p'); do
     found=$(find "$windows_cache/windows-libraries/Library/bin" -maxdepth 1 -iname "$name" \
       ! -iname 'api-ms-*' ! -iname ucrtbase.dll)
     if [ -z "$found" ] || cmp -s "$found" "$2/${found##*/}"; then continue; fi
