@@ -46,6 +46,9 @@ kernelfarm_module(coordinator daemon/coordinator PUBLIC kf::api)
 kernelfarm_module(cli daemon/cli
   PUBLIC kf::worker kf::coordinator PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
+# This file spends its time in CLI11's templates, so an edit to another command should spare it.
+set_source_files_properties(daemon/cli/parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 add_executable(kernelfarm daemon/main.cpp)
 target_link_libraries(kernelfarm PRIVATE kf::cli kernelfarm_warnings
   $<TARGET_NAME_IF_EXISTS:kernelfarm_program>)
