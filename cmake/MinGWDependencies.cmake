@@ -34,6 +34,8 @@ add_library(GTest::gmock_main ALIAS GTest__gmock)
 
 add_library(Threads::Threads INTERFACE IMPORTED)
 prebuilt_library(Boost::headers "${headers}")
+# Every module links Boost, and so sees the mended header of std::filesystem::path.
+target_include_directories(Boost::headers INTERFACE "${headers}/mended")
 prebuilt_library(CLI11::CLI11 "${headers}")
 prebuilt_library(nlohmann_json::nlohmann_json "${headers}")
 prebuilt_library(spdlog::spdlog "${headers}" fmt::fmt)

@@ -40,6 +40,17 @@ install_windows_toolchain() {
   # Only these may be seen of /usr/include, whose other headers describe Linux.
   mkdir -p "$windows_cache/windows-headers"
   ln -sf -t "$windows_cache/windows-headers" /usr/include/{boost,CLI,nlohmann,spdlog}
+  mend_path_header "$windows_cache/windows-headers/mended/bits"
+}
+
+# mend_path_header FOLDER: libstdc++ 12.2 writes a path as UTF-8 but reads one as Latin-1, so the
+# build sees a copy of its header that reads UTF-8 too.
+mend_path_header() {
+  local mended
+  mended=$(sed 's/\(_UCvt : std::\)codecvt<wchar_t, char, std::mbstate_t>/\1codecvt_utf8_utf16<wchar_t>/' \
+    /usr/lib/gcc/x86_64-w64-mingw32/*-posix/include/c++/bits/fs_path.h)
+  mkdir -p "$1"
+  [ "$mended" = "$(cat "$1/fs_path.h" 2>/dev/null)" ] || printf '%s\n' "$mended" >"$1/fs_path.h"
 }
 
 # copy_dlls FILE FOLDER: copies the libraries that FILE needs, and those that they need. What is
