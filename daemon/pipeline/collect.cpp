@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "kernelfarm/base/text.hpp"
-#include "kernelfarm/protocol/names.hpp"
 #include "kernelfarm/platform/path.hpp"
+#include "kernelfarm/protocol/names.hpp"
 
 namespace kernelfarm::pipeline {
 namespace {

@@ -10,6 +10,7 @@
 #include "kernelfarm/sdk/selection.hpp"
 
 #include "collect.hpp"
+#include "visual_studio.hpp"
 
 namespace kernelfarm::pipeline {
 namespace {
@@ -64,8 +65,9 @@ Verdict Steps::provision() {
 }
 
 Verdict Steps::configure() {
-  Result<Recipe> recipe =
-      recipe_for(plan_.track, workspace_, sdks_, platform::minimal_environment(), machine_.cores);
+  const Result<platform::Environment> system = system_environment();
+  if (!system) return farms_fault(Category::sdk_missing, system.error());
+  Result<Recipe> recipe = recipe_for(plan_.track, workspace_, sdks_, *system, machine_.cores);
   if (!recipe) return fault_of(Category::configure_error, recipe.error());
   recipe_ = *std::move(recipe);
 
@@ -138,6 +140,16 @@ Result<> Steps::provide_sdks() {
     sdks_.push_back(std::move(installed));
   }
   return {};
+}
+
+Result<platform::Environment> Steps::system_environment() {
+  const std::optional<std::string>& version = plan_.track.visual_studio;
+  platform::Environment minimal = platform::minimal_environment();
+  if (!version || !platform::this_platform().starts_with("windows")) return minimal;
+  KF_LET(auto environment,
+         visual_studio_environment(*version, std::move(minimal), workspace_.build, stop_));
+  journal_.say("Visual C++ from " + environment["VCINSTALLDIR"]);
+  return environment;
 }
 
 Result<> Steps::require_build_tools() const {

@@ -40,6 +40,7 @@ class Steps {
  private:
   Result<> fetch_source();
   Result<> provide_sdks();
+  Result<platform::Environment> system_environment();
   Result<> require_build_tools() const;
   /// Hands the artifacts over, and gives the patterns that matched none.
   Result<std::vector<std::string>> deliver_artifacts();

@@ -52,7 +52,8 @@ Result<Config> load(const fs::path& file) {
         .with_hint("Check that --config names the farm's YAML file.");
   }
   std::error_code status;
-  const fs::path folder = platform::real_path(file.has_parent_path() ? file.parent_path() : ".", status);
+  const fs::path folder =
+      platform::real_path(file.has_parent_path() ? file.parent_path() : ".", status);
   if (status) return os_error(status, "find the folder of " + file.string());
 
   const Origin origin{.name = file.string(), .folder = folder};

@@ -46,6 +46,15 @@ Result<> check_target(std::string_view target) {
       .with_hint("Name one of ninja's targets, not an option.");
 }
 
+Result<> check_visual_studio(std::string_view version) {
+  const bool is_range = version.find_first_of("[(") == 0 &&
+                        version.find_first_of("])") == version.size() - 1 &&
+                        version.find_first_not_of("[(0123456789.,)]") == std::string_view::npos;
+  if (version == "latest" || is_range) return {};
+  return fail(ErrorCode::invalid_input, "`{:.100}` is not a valid Visual Studio version", version)
+      .with_hint("Give `latest`, or a range in quotes: \"[17.0,18.0)\" is Visual Studio 2022.");
+}
+
 /// As for git, a colon before the first slash makes a URL or an scp-style remote.
 Result<std::string> read_repository(const Node& node) {
   KF_LET(std::string text, read_text(node));
@@ -101,6 +110,7 @@ std::vector<Key> keys_of(TrackSettings& settings) {
       key("sdk_file", track.sdk_file, text_that(relative_path_for("SDK file"))),
       key("sdks", track.sdks, read_sdk_versions),
       key("source_dir", track.source_dir, text_that(relative_path_for("source folder"))),
+      key("visual_studio", track.visual_studio, text_that(check_visual_studio)),
       key("env", track.env, variables_of(any_text())),
       key("cmake_args", track.cmake_args, list_of(text_that(any_text()))),
       key("targets", track.targets, list_of(text_that(check_target))),

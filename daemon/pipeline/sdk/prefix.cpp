@@ -6,8 +6,8 @@
 
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/platform/folder.hpp"
-#include "kernelfarm/protocol/names.hpp"
 #include "kernelfarm/platform/path.hpp"
+#include "kernelfarm/protocol/names.hpp"
 
 namespace kernelfarm::sdk {
 namespace {

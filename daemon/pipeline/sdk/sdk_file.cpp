@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "kernelfarm/base/text.hpp"
-#include "kernelfarm/protocol/names.hpp"
 #include "kernelfarm/platform/path.hpp"
+#include "kernelfarm/protocol/names.hpp"
 
 namespace kernelfarm::sdk {
 namespace {

@@ -9,8 +9,8 @@
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/base/time.hpp"
 #include "kernelfarm/platform/folder.hpp"
-#include "kernelfarm/protocol/names.hpp"
 #include "kernelfarm/platform/path.hpp"
+#include "kernelfarm/protocol/names.hpp"
 
 #include "assemble.hpp"
 #include "registry.hpp"
