@@ -26,6 +26,7 @@ Command program() {
           doctor_command(),
           coordinator_command(),
           worker_command(),
+          service_command(),
           completion_command(),
       }};
 }

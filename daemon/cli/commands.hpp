@@ -1,5 +1,7 @@
 #pragma once
 
+#include "kernelfarm/platform/service.hpp"
+
 #include "command.hpp"
 
 namespace kernelfarm::cli {
@@ -9,7 +11,7 @@ Command program();
 
 // Each is in the file of its name, but `workers resume` is beside `workers drain`.
 Command completion_command();
-Command coordinator_command();
+Command coordinator_command(const platform::ServiceHost* host = nullptr);
 Command diagnose_command();
 Command doctor_command();
 Command job_artifacts_command();
@@ -20,9 +22,11 @@ Command job_retry_command();
 Command job_show_command();
 Command run_command();
 Command sdk_install_command();
+Command service_command();
+Command service_install_command();
 Command submit_command();
-Command worker_command();
 Command workers_drain_command();
+Command worker_command(const platform::ServiceHost* host = nullptr);
 Command workers_list_command();
 Command workers_resume_command();
 

@@ -47,8 +47,9 @@ Result<ExitCode> serve_farm(const CoordinatorFlags& flags, Console& /*console*/)
 
 }  // namespace
 
-Command coordinator_command() {
+Command coordinator_command(const platform::ServiceHost* host) {
   const auto flags = std::make_shared<CoordinatorFlags>();
+  flags->daemon.host = host;
   return {.name = "coordinator",
           .summary = "Serve a farm: keep its jobs and hand them to workers",
           .details =

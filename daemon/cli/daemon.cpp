@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "kernelfarm/base/log_file.hpp"
 #include "kernelfarm/base/log_journal.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/platform/console.hpp"
@@ -17,7 +18,9 @@ constexpr Duration reload_check_interval{200};
 
 void start_logging(const DaemonFlags& flags) {
   const log::Level threshold = flags.verbose ? log::Level::debug : log::Level::info;
-  if (platform::standard_error_is_journal()) {
+  if (flags.host != nullptr) {
+    if (flags.verbose) log::include_debug();
+  } else if (platform::standard_error_is_journal()) {
     log::to_journal(threshold);
   } else {
     log::to_standard_error(threshold);
@@ -38,7 +41,8 @@ Options DaemonFlags::options_with(Options own) {
   return own;
 }
 
-Daemon::Daemon(std::stop_token stop) : stop_(std::move(stop)) {
+Daemon::Daemon(std::stop_token stop, std::function<void()> on_started)
+    : stop_(std::move(stop)), on_started_(std::move(on_started)) {
   if (const auto timeout = platform::watchdog_timeout()) {
     watchdog_ = std::jthread([this, interval = *timeout / 4](const std::stop_token& finished) {
       feed_watchdog(interval, finished);
@@ -51,6 +55,7 @@ void Daemon::set_status(std::string_view status) {
   if (status == status_) return;
   platform::notify_service_manager(fmt::format("{}STATUS={}", status_.empty() ? "READY=1\n" : "",
                                                replace_all(status.substr(0, 1000), "\n", " ")));
+  if (status_.empty() && on_started_) on_started_();
   status_ = status;
 }
 
@@ -80,7 +85,9 @@ Result<ExitCode> run_daemon(const DaemonFlags& flags, Reloading reloading,
   if (reloading == Reloading::on_request) platform::accept_reload_requests();
   const platform::StopRequests requests;
   start_logging(flags);
-  Daemon daemon(requests.token());
+  const platform::ServiceHost host =
+      flags.host != nullptr ? *flags.host : platform::ServiceHost{.stop = requests.token()};
+  Daemon daemon(host.stop, host.report_ready);
   const std::stop_callback on_stop(daemon.stop(), [] {
     log::info("stopping");
     platform::notify_service_manager("STOPPING=1\nSTATUS=Stopping");

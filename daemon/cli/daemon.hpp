@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "kernelfarm/base/time.hpp"
+#include "kernelfarm/platform/service.hpp"
 
 #include "command.hpp"
 
@@ -18,6 +19,8 @@ namespace kernelfarm::cli {
 struct DaemonFlags {
   bool verbose = false;
   fs::path flags_file;
+  /// Set in a Windows service, which brings its own log and requests to stop.
+  const platform::ServiceHost* host = nullptr;
 
   /// `own` and these flags, each of which its variable or the flags file may also set.
   Options options_with(Options own);
@@ -26,7 +29,7 @@ struct DaemonFlags {
 /// A running daemon, as whoever started it sees it. Thread-safe.
 class Daemon {
  public:
-  explicit Daemon(std::stop_token stop);
+  explicit Daemon(std::stop_token stop, std::function<void()> on_started = {});
 
   [[nodiscard]] const std::stop_token& stop() const { return stop_; }
   /// One line on what the daemon does. The first also says that it has started.
@@ -40,6 +43,7 @@ class Daemon {
   void feed_watchdog(Duration interval, const std::stop_token& finished);
 
   std::stop_token stop_;
+  std::function<void()> on_started_;
   std::mutex mutex_;
   std::string status_;
   Stopwatch age_;

@@ -9,6 +9,7 @@ KF_JSON_MESSAGE(cli::ArtifactsReply);
 KF_JSON_MESSAGE(cli::HelpReply);
 KF_JSON_MESSAGE(cli::InstalledSdkReply);
 KF_JSON_MESSAGE(cli::LogReply);
+KF_JSON_MESSAGE(cli::ServiceReply);
 KF_JSON_MESSAGE(cli::VersionReply);
 KF_JSON_MESSAGE(worker::Checkup);
 

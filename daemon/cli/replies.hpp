@@ -38,6 +38,13 @@ struct ArtifactsReply {
 };
 BOOST_DESCRIBE_STRUCT(ArtifactsReply, (), (id, folder, artifacts))
 
+struct ServiceReply {
+  std::string name;
+  std::string state;
+  std::string folder;
+};
+BOOST_DESCRIBE_STRUCT(ServiceReply, (), (name, state, folder))
+
 struct InstalledSdkReply {
   std::string name;
   std::string version;

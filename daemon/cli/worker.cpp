@@ -49,8 +49,9 @@ Options WorkerFlags::all_options() {
        cores_option(options.cores)});
 }
 
-Command worker_command() {
+Command worker_command(const platform::ServiceHost* host) {
   const auto flags = std::make_shared<WorkerFlags>();
+  flags->daemon.host = host;
   return {.name = "worker",
           .summary = "Build a farm's jobs on this machine",
           .details = "A worker only dials out, and keeps trying while the coordinator is away.",

@@ -14,8 +14,8 @@
 #include <unordered_set>
 
 #include "kernelfarm/base/log.hpp"
-#include "kernelfarm/platform/socket.hpp"
 #include "kernelfarm/base/text.hpp"
+#include "kernelfarm/platform/socket.hpp"
 
 #include "session.hpp"
 #include "wire.hpp"

@@ -29,11 +29,31 @@ char path_list_separator() {
 }
 
 std::vector<std::string> system::essential_variables() {
-  return {"ALLUSERSPROFILE", "APPDATA", "COMMONPROGRAMFILES", "COMMONPROGRAMFILES(X86)",
-          "COMPUTERNAME", "COMSPEC", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA",
-          "NUMBER_OF_PROCESSORS", "OS", "PATH", "PATHEXT", "PROCESSOR_ARCHITECTURE", "PROGRAMDATA",
-          "PROGRAMFILES", "PROGRAMFILES(X86)", "PROGRAMW6432", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP",
-          "TMP", "USERNAME", "USERPROFILE", "WINDIR"};
+  return {"ALLUSERSPROFILE",
+          "APPDATA",
+          "COMMONPROGRAMFILES",
+          "COMMONPROGRAMFILES(X86)",
+          "COMPUTERNAME",
+          "COMSPEC",
+          "HOMEDRIVE",
+          "HOMEPATH",
+          "LOCALAPPDATA",
+          "NUMBER_OF_PROCESSORS",
+          "OS",
+          "PATH",
+          "PATHEXT",
+          "PROCESSOR_ARCHITECTURE",
+          "PROGRAMDATA",
+          "PROGRAMFILES",
+          "PROGRAMFILES(X86)",
+          "PROGRAMW6432",
+          "SYSTEMDRIVE",
+          "SYSTEMROOT",
+          "TEMP",
+          "TMP",
+          "USERNAME",
+          "USERPROFILE",
+          "WINDIR"};
 }
 
 std::optional<fs::path> system::as_program(const fs::path& path) {

@@ -96,7 +96,8 @@ Result<std::vector<fs::path>> list_folder(const fs::path& folder) {
     const std::wstring_view name = entry.cFileName;
     if (name != L"." && name != L"..") entries.push_back(folder / name);
   } while (::FindNextFileW(search, &entry));
-  if (::GetLastError() != ERROR_NO_MORE_FILES) return windows::last_error("list the folder", folder);
+  if (::GetLastError() != ERROR_NO_MORE_FILES)
+    return windows::last_error("list the folder", folder);
   std::ranges::sort(entries);
   return entries;
 }
@@ -154,7 +155,8 @@ Result<> create_link(const fs::path& target, const fs::path& link) {
 Result<std::uint64_t> free_space(const fs::path& folder) {
   ULARGE_INTEGER available{};
   // The name of a share must end in a separator.
-  if (!::GetDiskFreeSpaceExW(windows::api_path(folder / "").c_str(), &available, nullptr, nullptr)) {
+  if (!::GetDiskFreeSpaceExW(windows::api_path(folder / "").c_str(), &available, nullptr,
+                             nullptr)) {
     return windows::last_error("measure the free space of", folder);
   }
   return available.QuadPart;

@@ -97,9 +97,9 @@ class ProcessTree {
     KF_TRY(error_.open());
     KF_TRY(create_job());
     SECURITY_ATTRIBUTES inheritable{.nLength = sizeof(SECURITY_ATTRIBUTES), .bInheritHandle = TRUE};
-    const auto no_input = windows::own(::CreateFileW(
-        L"NUL", GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE, &inheritable, OPEN_EXISTING, 0,
-        nullptr));
+    const auto no_input =
+        windows::own(::CreateFileW(L"NUL", GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE,
+                                   &inheritable, OPEN_EXISTING, 0, nullptr));
     std::vector<HANDLE> streams{no_input.get(), output_.writer()};
     if (command.separate_streams) streams.push_back(error_.writer());
     HANDLE job = job_.get();

@@ -60,7 +60,8 @@ Result<std::string> command_line(const std::vector<std::string>& arguments) {
   std::string line;
   for (const std::string& argument : arguments) {
     if (!line.empty()) line += ' ';
-    const bool plain = !argument.empty() && argument.find_first_of(" \t\n\v\"") == std::string::npos;
+    const bool plain =
+        !argument.empty() && argument.find_first_of(" \t\n\v\"") == std::string::npos;
     line += plain ? argument : in_quotes(argument, program_escapes);
   }
   return within_limit(line, longest_command_line);
@@ -82,7 +83,8 @@ Result<std::string> batch_command_line(const std::vector<std::string>& arguments
 }
 
 std::string extended_path(std::string_view full) {
-  if (full.starts_with(extended_prefix) || full.starts_with(device_prefix)) return std::string(full);
+  if (full.starts_with(extended_prefix) || full.starts_with(device_prefix))
+    return std::string(full);
   if (!full.starts_with(share_prefix)) return std::string(extended_prefix).append(full);
   return std::string(extended_share_prefix).append(full.substr(share_prefix.size()));
 }

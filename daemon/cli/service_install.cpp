@@ -1,0 +1,152 @@
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/platform/folder.hpp"
+#include "kernelfarm/platform/service.hpp"
+#include "kernelfarm/protocol/names.hpp"
+
+#include "commands.hpp"
+#include "service_role.hpp"
+#include "shared_options.hpp"
+
+namespace kernelfarm::cli {
+namespace {
+
+/// Keys of a flags file, with their values. An empty one was not given.
+using ServiceSettings = std::map<std::string, std::string>;
+
+struct ServiceInstallFlags {
+  ServiceRole role;
+  ServiceSettings settings;
+  fs::path config_file;
+  fs::path token_file;
+  std::string token;
+};
+
+/// The flags file `text` with these settings in place of its own. Its other lines stay.
+Result<std::string> with_settings(std::string text, const ServiceSettings& settings) {
+  for (const auto& [key, value] : settings) {
+    if (value.empty()) continue;
+    if (value.find_first_of("\"\r\n") != std::string::npos) {
+      return fail(ErrorCode::invalid_input, "`--{}` cannot hold a quote or a line break", key);
+    }
+    std::string kept;
+    for (const std::string& line : split(text, '\n')) {
+      if (trim(line.substr(0, line.find('='))) != key) kept += line + "\n";
+    }
+    text = fmt::format("{}{} = \"{}\"\r\n", kept, key, value);
+  }
+  return text;
+}
+
+/// Checks what the worker itself would only find once it runs.
+Result<> check_worker_settings(ServiceSettings settings) {
+  if (!settings["coordinator"].empty()) KF_TRY(coordinator_urls(settings["coordinator"]));
+  if (!settings["name"].empty()) KF_TRY(protocol::check_name("worker name", settings["name"]));
+  if (settings["service-env-id"].empty()) return {};
+  return protocol::check_name("service environment", settings["service-env-id"]);
+}
+
+/// Replaces the flags file only with one that the daemon accepts.
+Result<> store_settings(const ServiceInstallFlags& flags, const fs::path& folder) {
+  const fs::path file = folder / flags.role.flags_file_name();
+  Result<std::string> text = platform::read_file(file);
+  if (text.failed_with(ErrorCode::not_found)) {
+    const fs::path token = flags.role.is_worker() ? folder / "enrol.token" : fs::path();
+    text =
+        with_settings("", {{"data", (folder / "data").string()}, {"token-file", token.string()}});
+  }
+  KF_TRY(text);
+  ServiceSettings settings = flags.settings;
+  settings["config"] = flags.config_file.string();
+  KF_LET(const auto changed, with_settings(*text, settings));
+
+  const fs::path trial = file.string() + ".new";
+  KF_TRY(platform::write_file(trial, changed));
+  const Result<Command> accepted = flags.role.command(trial, nullptr);
+  KF_TRY(platform::remove_tree(trial));
+  KF_TRY(accepted);
+  return platform::write_file(file, changed);
+}
+
+Result<> store_token(const ServiceInstallFlags& flags, const fs::path& file) {
+  std::string token(trim(flags.token));
+  if (!flags.token_file.empty()) {
+    KF_LET(token, platform::read_secret(flags.token_file));
+  }
+  // It takes its access from the folder, so that the service can read it.
+  if (!token.empty()) return platform::write_file(file, token + "\n");
+  std::error_code missing;
+  if (fs::exists(file, missing) || fs::exists(file.parent_path() / "data" / "identity", missing)) {
+    return {};
+  }
+  return fail(ErrorCode::invalid_input, "a new worker needs the enrolment token")
+      .with_hint("Pass --token-file with a copy of the coordinator's enrol.token.");
+}
+
+Result<ExitCode> install_and_start(const ServiceInstallFlags& flags, Console& console) {
+  const ServiceRole& role = flags.role;
+  const std::string name = role.service_name();
+  KF_LET(const auto folder, platform::service_folder(name));
+  KF_TRY(check_worker_settings(flags.settings));
+  KF_TRY(platform::prepare_service_folder(name, {"data", "logs"}));
+  if (role.is_worker()) KF_TRY(store_token(flags, folder / "enrol.token"));
+  KF_TRY(store_settings(flags, folder));
+
+  KF_LET(const auto before, platform::service_state(name));
+  Result<> started = platform::install_service(
+      {.name = name,
+       .display_name = "kernelfarm " + role.daemon,
+       .description = role.is_worker() ? "Builds GPU kernels for a farm." : "Serves a build farm.",
+       .arguments =
+           fmt::format(R"(service run --role {} --folder "{}")", role.daemon, folder.string())});
+  if (started) started = platform::stop_service(name);
+  if (started) started = platform::start_service(name);
+  if (started) return role.report_state(console);
+  // A first installation that fails leaves no service behind.
+  if (before == platform::ServiceState::not_installed) KF_TRY(platform::uninstall_service(name));
+  return started.error();
+}
+
+}  // namespace
+
+Command service_install_command() {
+  const auto flags = std::make_shared<ServiceInstallFlags>();
+  const auto setting = [&](const std::string& key, std::string value, std::string help) {
+    return Option{.name = "--" + key,
+                  .value = std::move(value),
+                  .help = std::move(help),
+                  .field = &flags->settings[key]};
+  };
+  return {.name = "install",
+          .summary = "Install the service, or change its settings, and start it",
+          .details = "A setting that is not given stays as it was.",
+          .examples = {"service install --coordinator http://farm:8470 --token-file enrol.token",
+                       "service install --role coordinator --config farm.yaml"},
+          .options = {flags->role.option(),
+                      setting("coordinator", "URL", "Worker: the farm's address"),
+                      {.name = "--token-file",
+                       .value = "FILE",
+                       .help = "Worker: a file with the enrolment token, which is copied",
+                       .field = &flags->token_file},
+                      {.name = "--token",
+                       .value = "TEXT",
+                       .help = "Worker: the enrolment token itself",
+                       .field = &flags->token},
+                      setting("name", "NAME", "Worker: its name in the farm"),
+                      setting("service-env-id", "ENV", "Worker: the group of workers to join"),
+                      setting("cores", "N", "Worker: the most compiles at once"),
+                      {.name = "--config",
+                       .value = "FILE",
+                       .help = "Coordinator: the farm's configuration",
+                       .field = &flags->config_file},
+                      setting("listen", "HOST:PORT", "Coordinator: the address to serve")},
+          .action = action_of(install_and_start, flags)};
+}
+
+}  // namespace kernelfarm::cli
