@@ -1,0 +1,152 @@
+"""The Windows service and its installer, under Wine, with a coordinator on Linux."""
+
+import shutil
+import zipfile
+
+import pytest
+from harness import ROOT, archive_entry, kernelfarm, run, wait_until, write_archive, write_config
+from harness.wine import VISUAL_STUDIO, Windows, windows_build, windows_path
+
+pytestmark = [pytest.mark.extended, pytest.mark.xdist_group("windows")]
+
+PROGRAM = r"C:\Program Files\kernelfarm\kernelfarm.exe"
+SERVICE_KEY = r"HKLM\SYSTEM\CurrentControlSet\Services\kernelfarm-worker"
+
+
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory):
+    """The folders that hold the packages of two successive versions."""
+    folders = [tmp_path_factory.mktemp("packages") for _ in range(2)]
+    for folder, version in zip(folders, ("1.0.0", "1.1.0"), strict=True):
+        run(ROOT / "windows-service/package.sh", windows_build(), folder, version)
+    return folders
+
+
+@pytest.fixture(scope="module")
+def windows(tmp_path_factory):
+    prefix = tmp_path_factory.mktemp("wine")
+    machine = Windows(prefix)
+    machine.start()
+    yield machine
+    machine.stop()
+    shutil.rmtree(prefix)
+
+
+def service(windows, *args, **options):
+    return windows.run(windows_build() / "kernelfarm.exe", "service", *args, **options)
+
+
+def state(windows, *args):
+    return service(windows, "status", "--json", *args).json["state"]
+
+
+def msiexec(windows, verb, folder, *args):
+    windows.run("msiexec", verb, windows_path(folder / "kernelfarm.msi"), "/qn", *args)
+
+
+def start_farm(farm, windows, gate_file):
+    compiler = windows.install_stand_ins().read_bytes()
+    archive = write_archive(farm.folder / "toy.zip", {"bin/toycc.exe": compiler})
+    sdk = {"name": "toy", "version": "1.0", "platform": "windows-amd64"}
+    track = {
+        "repository": "C:/repository",
+        "sdks": {"toy": "1.0"},
+        "visual_studio": "[17.0,18.0)",
+        "env": {"GATE": windows_path(gate_file)},
+        "targets": ["kernel.bin"],
+        "artifacts": ["*.bin"],
+    }
+    tracks = {"main": track, "old": track | {"visual_studio": "[15.0,16.0)"}}
+    farm.start(tracks, [sdk | {"archives": [archive_entry(archive)]}], workers=0)
+
+
+def test_a_worker_lives_from_installation_through_an_upgrade_to_removal(
+    farm, windows, packages, tmp_path
+):
+    gate_file = tmp_path / "gate"
+    start_farm(farm, windows, gate_file)
+    folder = windows.drive / "ProgramData/kernelfarm-worker"
+    token = (farm.data / "enrol.token").read_text().strip()
+
+    settings = [f"COORDINATOR={farm.url}", f"TOKEN={token}", "SERVICE_ENV_ID=UATEST"]
+    msiexec(windows, "/i", packages[0], *settings, "WORKER_NAME=lab-win")
+    wait_until(lambda: farm.worker("lab-win").get("online"), "the worker is online")
+    assert farm.worker("lab-win")["platform"] == "windows-amd64"
+    assert windows.run(PROGRAM, "service", "status", "--json").json["state"] == "running"
+    registered = windows.run("reg", "query", SERVICE_KEY).stdout
+    assert r"NT SERVICE\kernelfarm-worker" in registered
+    assert token not in registered
+
+    # The log arrives while the compiler, a descendant of ninja's shell, still runs.
+    cancelled = farm.submit(service_env_id="UATEST")
+    farm.wait_for_log(cancelled, "compiling kernel.bin")
+    assert windows.processes("toycc")
+    farm.cli("job", "cancel", cancelled)
+    farm.wait(cancelled, "cancelled")
+    wait_until(lambda: not windows.processes("toycc"), "the compiler has ended")
+
+    # An upgrade in the middle of a job keeps the credential, and the job is built afterwards.
+    credential = (folder / "data/identity/credential").read_text()
+    job = farm.submit(service_env_id="UATEST")
+    farm.wait_for_log(job, "compiling kernel.bin")
+    msiexec(windows, "/i", packages[1])
+    gate_file.touch()
+    assert farm.wait(job)["sdks"] == {"toy": "1.0"}
+    assert farm.artifacts(job) == {"kernel.bin": b"headers for amd64"}
+    assert VISUAL_STUDIO.encode() in farm.log(job)
+    assert (folder / "data/identity/credential").read_text() == credential
+    log = (folder / "logs/worker.log").read_text()
+    assert log.count("enrolled as lab-win") == 1
+    assert "stopping" in log
+
+    assert service(windows, "stop", "--json").json["state"] == "stopped"
+    assert service(windows, "start", "--json").json["state"] == "running"
+    old = farm.submit("old", service_env_id="UATEST")
+    farm.wait_for_log(old, "no Visual Studio `[15.0,16.0)`")
+
+    msiexec(windows, "/x", packages[1])
+    assert state(windows) == "not-installed"
+    assert not (windows.drive / "Program Files/kernelfarm/kernelfarm.exe").exists()
+    assert (folder / "data/identity/credential").read_text() == credential
+
+
+def test_the_coordinator_runs_as_a_service_and_a_failed_start_is_explained(windows, tmp_path):
+    role = ["--role", "coordinator"]
+    log = windows.drive / "ProgramData/kernelfarm-coordinator/logs/coordinator.log"
+    config = write_config(tmp_path / "farm.yaml", {"main": {"repositry": "C:/repository"}})
+    install = ["install", *role, "--config", windows_path(config), "--listen", "127.0.0.1:0"]
+    service(windows, *install, expect=3)
+    assert "repositry" in log.read_text()
+    assert state(windows, *role) == "not-installed"
+
+    write_config(config, {"main": {"repository": "C:/repository"}})
+    assert service(windows, *install, "--json").json["state"] == "running"
+    assert "listening on" in log.read_text()
+    refused = service(windows, "install", *role, "--cores", "2", expect=2)
+    assert "cores" in refused.stderr
+    assert "cores" not in (log.parents[1] / "coordinator.flags").read_text()
+    assert service(windows, "uninstall", *role, "--json").json["state"] == "not-installed"
+
+
+def test_the_installer_asks_windows_to_keep_the_token_out_of_its_log(packages):
+    def table(name):
+        rows = run("msiinfo", "export", packages[0] / "kernelfarm.msi", name).splitlines()[3:]
+        return {row.split("\t")[0]: row.split("\t")[1:] for row in rows}
+
+    assert "TOKEN" in table("Property")["MsiHiddenProperties"][0].split(";")
+    types = [int(row[0]) for row in table("CustomAction").values() if "[TOKEN]" in row[2]]
+    hide_target = 0x2000
+    assert [bits & hide_target for bits in types] == [hide_target]
+
+
+def test_the_zip_holds_the_program_with_its_libraries_and_their_licences(
+    windows, packages, tmp_path
+):
+    with zipfile.ZipFile(packages[0] / "kernelfarm.zip") as archive:
+        archive.extractall(tmp_path)
+    assert "kernelfarm" in windows.run(tmp_path / "kernelfarm/kernelfarm.exe", "--version").stdout
+    assert list(tmp_path.glob("kernelfarm/licences/openssl*/*"))
+
+
+def test_on_linux_the_service_command_points_to_systemd():
+    assert "systemctl" in kernelfarm("service", "status", expect=2).stderr
