@@ -17,5 +17,9 @@ apt_install python3 python3-jsonschema python3-pytest python3-pytest-xdist pytho
 if [ "${1:-}" = --all ]; then apt_install debootstrap dpkg-dev eatmydata file systemd; fi
 
 ctest --test-dir build/release --output-on-failure --parallel "$(nproc)" --no-tests=error
+if [ "${1:-}" = --all ]; then
+  apt_install msitools wine wine64 wixl zip
+  deploy/build.sh windows
+fi
 # The system's Python, because that is the one that sees apt's packages.
 /usr/bin/python3 -m pytest --numprocesses 2 --dist loadgroup "${selection[@]}" tests/e2e
