@@ -414,3 +414,6 @@ components:
         declining: {type: [string, "null"], description: Why it takes no work.}
         last_seen_at: {type: string, format: date-time}
         drained: {type: boolean, description: An operator has said that it gets no new job.}
+        quarantined: {type: [string, "null"], description: Why the coordinator gives it no job.}
+        sandboxed: {type: boolean}
+        sandbox_problem: {type: [string, "null"], description: Why its builds are not sandboxed.}

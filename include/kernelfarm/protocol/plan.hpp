@@ -41,6 +41,14 @@ struct SdkVersion {
 };
 BOOST_DESCRIBE_STRUCT(SdkVersion, (), (name, version))
 
+/// How a track's builds are confined.
+struct SandboxPolicy {
+  bool required = false;               ///< Its jobs wait for a worker that has a sandbox.
+  bool network = false;                ///< Builds may reach the network.
+  std::vector<std::string> read_only;  ///< More of the worker's folders that builds may read.
+};
+BOOST_DESCRIBE_STRUCT(SandboxPolicy, (), (required, network, read_only))
+
 /// A track as it applies to one platform.
 struct Track {
   std::string id;
@@ -58,10 +66,13 @@ struct Track {
   std::vector<std::string> targets;
   std::vector<std::string> artifacts;
   std::int64_t timeout_seconds = 43'200;
+  std::uint64_t log_limit_bytes = 1U << 30U;  ///< Past it, a log keeps its head and its tail.
+  SandboxPolicy sandbox;
 };
 BOOST_DESCRIBE_STRUCT(Track, (),
                       (id, repository, branch, patch_ref, submodules, sdk_file, sdks, source_dir,
-                       visual_studio, env, cmake_args, targets, artifacts, timeout_seconds))
+                       visual_studio, env, cmake_args, targets, artifacts, timeout_seconds,
+                       log_limit_bytes, sandbox))
 
 /// Everything that one machine needs to run a job.
 struct Plan {
@@ -71,7 +82,9 @@ struct Plan {
   Track track;
   std::vector<Sdk> sdks;  ///< Every version on offer, for this platform, of the track's SDKs.
   std::optional<std::string> git_credential;  ///< For checkout alone. Never stored or logged.
+  Variables secret_env;  ///< For builds of the track's own branch alone. Never stored or logged.
 };
-BOOST_DESCRIBE_STRUCT(Plan, (), (request, resolved_commit_id, track, sdks, git_credential))
+BOOST_DESCRIBE_STRUCT(Plan, (),
+                      (request, resolved_commit_id, track, sdks, git_credential, secret_env))
 
 }  // namespace kernelfarm::protocol

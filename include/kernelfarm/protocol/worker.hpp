@@ -33,10 +33,12 @@ struct WorkerFacts {
   std::uint64_t memory_bytes = 0;
   std::uint64_t disk_free_bytes = 0;
   std::vector<SdkVersion> sdks;  ///< Those installed.
+  bool sandboxed = false;
+  std::optional<std::string> sandbox_problem;  ///< Why its builds are not sandboxed.
 };
 BOOST_DESCRIBE_STRUCT(WorkerFacts, (),
                       (name, service_env_id, platform, version, cores, memory_bytes,
-                       disk_free_bytes, sdks))
+                       disk_free_bytes, sdks, sandboxed, sandbox_problem))
 
 /// A worker as operators see it.
 struct Worker : WorkerFacts {
@@ -44,9 +46,11 @@ struct Worker : WorkerFacts {
   std::optional<JobId> job_id;
   std::optional<std::string> declining;  ///< Why it takes no work, in its own words.
   Time last_seen_at;
-  bool drained = false;  ///< An operator has said that it gets no new job.
+  bool drained = false;                    ///< An operator has said that it gets no new job.
+  std::optional<std::string> quarantined;  ///< Why the coordinator gives it no job.
 };
-BOOST_DESCRIBE_STRUCT(Worker, (WorkerFacts), (online, job_id, declining, last_seen_at, drained))
+BOOST_DESCRIBE_STRUCT(Worker, (WorkerFacts),
+                      (online, job_id, declining, last_seen_at, drained, quarantined))
 
 struct WorkerList {
   std::vector<Worker> workers;
