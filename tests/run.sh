@@ -19,7 +19,7 @@ if [ "${1:-}" = --all ]; then apt_install debootstrap dpkg-dev eatmydata file sy
 ctest --test-dir build/release --output-on-failure --parallel "$(nproc)" --no-tests=error
 if [ "${1:-}" = --all ]; then
   apt_install msitools wine wine64 wixl zip
-  deploy/build.sh windows
+  tests/wine.sh
 fi
 # The system's Python, because that is the one that sees apt's packages.
 /usr/bin/python3 -m pytest --numprocesses 2 --dist loadgroup "${selection[@]}" tests/e2e

@@ -27,3 +27,13 @@ foreach(module IN LISTS modules)
   # Tests find their data files relative to the repository's root.
   add_test(NAME ${module} COMMAND ${module}_test WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 endforeach()
+
+target_link_libraries(sdk_test PRIVATE LibArchive::LibArchive)
+
+if(WIN32)
+  add_executable(test_child platform/child/child.cpp)
+  target_link_libraries(test_child PRIVATE kf::platform kernelfarm_program kernelfarm_warnings)
+  set_target_properties(test_child PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+  target_compile_definitions(platform_test PRIVATE KERNELFARM_TEST_CHILD="$<TARGET_FILE:test_child>")
+  add_dependencies(platform_test test_child)
+endif()

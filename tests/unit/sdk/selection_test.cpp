@@ -4,6 +4,7 @@
 #include <string>
 
 #include "kernelfarm/platform/folder.hpp"
+#include "kernelfarm/platform/path.hpp"
 
 #include "support/support.hpp"
 
@@ -96,6 +97,7 @@ TEST_F(Selection, AHugeOrDeepFileIsRefused) {
 }
 
 TEST_F(Selection, ALinkIsFollowedOnlyInsideTheTree) {
+  if (platform::links_are_mirrors()) GTEST_SKIP() << "it needs symbolic links";
   temp.write("tree/real.yaml", "buildbot: {hip: {version: 6.0}}");
   temp.write("tree-2/sdks.yaml", "buildbot: {hip: {version: 6.0}}");
   must(platform::create_link("real.yaml", temp / "tree/sdks.yaml"));

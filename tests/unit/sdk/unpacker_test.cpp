@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernelfarm/platform/folder.hpp"
+#include "kernelfarm/platform/path.hpp"
 
 #include "archives.hpp"
 
@@ -43,8 +44,10 @@ TEST_F(Unpacking, EveryFormatKeepsContentModesLinksAndNames) {
         archive_of(members, "pax", "bzip2"), test::deb_of(members), test::conda_of(members)}) {
     ASSERT_TRUE(unpack({bytes}));
     EXPECT_EQ(contents_of(prefix / "bin/c++"), "compiler");
-    EXPECT_EQ(fs::read_symlink(prefix / "bin/c++"), "cc");
-    EXPECT_EQ(fs::status(prefix / "bin/cc").permissions(), fs::perms{0755});
+    if (!platform::links_are_mirrors()) {
+      EXPECT_EQ(fs::read_symlink(prefix / "bin/c++"), "cc");
+      EXPECT_EQ(fs::status(prefix / "bin/cc").permissions(), fs::perms{0755});
+    }
     EXPECT_EQ(contents_of(prefix / "doc/résumé 日本.txt"), "text");
     EXPECT_THAT(*platform::list_folder(prefix),
                 testing::ElementsAre(prefix / "bin", prefix / "doc"));
@@ -52,6 +55,7 @@ TEST_F(Unpacking, EveryFormatKeepsContentModesLinksAndNames) {
 }
 
 TEST_F(Unpacking, NobodyGainsARightFromAMode) {
+  if (platform::links_are_mirrors()) GTEST_SKIP() << "Windows has no modes";
   ASSERT_TRUE(unpack({archive_of({{"tool", "x", 04777}})}));
   EXPECT_EQ(fs::status(prefix / "tool").permissions(), fs::perms{0755});
 }
@@ -77,7 +81,15 @@ TEST_F(Unpacking, ALinkThatStaysInsideMayBeWrittenThrough) {
   ASSERT_TRUE(unpack({archive_of({{.name = "usr/lib64", .link_to = "../lib"}}),
                       archive_of({{"usr/lib64/"}, {"usr/lib64/libx.so", "x"}})}));
   EXPECT_EQ(contents_of(prefix / "lib/libx.so"), "x");
-  EXPECT_TRUE(fs::is_symlink(prefix / "usr/lib64"));
+  EXPECT_EQ(contents_of(prefix / "usr/lib64/libx.so"), "x");
+  EXPECT_EQ(platform::is_link(prefix / "usr/lib64"), !platform::links_are_mirrors());
+}
+
+TEST_F(Unpacking, ALinkToAFolderShowsTheLinksInIt) {
+  ASSERT_TRUE(unpack({archive_of({{.name = "a", .link_to = "lib"},
+                                  {.name = "lib/x", .link_to = "x.1"},
+                                  {"lib/x.1", "library"}})}));
+  EXPECT_EQ(contents_of(prefix / "a/x"), "library");
 }
 
 TEST_F(Unpacking, AnEntryThatLeadsOutsideIsRefused) {

@@ -1,0 +1,49 @@
+// The program that the Windows process tests run, since Windows has no shell worth the name.
+
+#include <chrono>
+#include <cstdio>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include "kernelfarm/platform/process.hpp"
+#include "kernelfarm/platform/startup.hpp"
+
+namespace {
+
+namespace platform = kernelfarm::platform;
+
+void say(std::string_view text, std::FILE* stream = stdout) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+  std::fflush(stream);
+}
+
+/// Holds the lock on `path` until it is killed, which lets a test see whether it lives.
+int hold(const std::string& path) {
+  auto file = platform::File::open_to_write(path);
+  if (!file || !file->try_lock().value_or(false)) return 1;
+  say("holding\n");
+  std::this_thread::sleep_for(std::chrono::minutes(5));
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> arguments = platform::start_up(argc, argv);
+  const std::string& action = arguments.at(0);
+  if (action == "hold") return hold(arguments.at(1));
+  if (action == "flood") say(std::string(1'000'000, 'x'));
+  if (action == "variable") say(platform::current_environment()[arguments.at(1)]);
+  if (action == "echo") {
+    for (std::size_t i = 1; i < arguments.size(); ++i)
+      say(arguments[i] + '\n');
+  }
+  if (action == "fail") {
+    say("out");
+    say("err", stderr);
+    return 3;
+  }
+  return 0;
+}
