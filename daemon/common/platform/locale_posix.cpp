@@ -23,4 +23,8 @@ Utf8Locale::~Utf8Locale() {
   ::uselocale(saved_->previous);
 }
 
+bool has_oem_code_page() {
+  return false;
+}
+
 }  // namespace kernelfarm::platform

@@ -8,4 +8,8 @@ struct Utf8Locale::Saved {};
 Utf8Locale::Utf8Locale() = default;
 Utf8Locale::~Utf8Locale() = default;
 
+bool has_oem_code_page() {
+  return true;
+}
+
 }  // namespace kernelfarm::platform

@@ -128,6 +128,9 @@ Result<ArchiveReader> ArchiveReader::start(std::unique_ptr<State> state) {
     support(handle);
   }
   const platform::Utf8Locale locale;
+  if (platform::has_oem_code_page()) {
+    archive_read_set_format_option(handle, "tar", "hdrcharset", "UTF-8");
+  }
   if (archive_read_open(handle, state.get(), nullptr, State::on_read, nullptr) != ARCHIVE_OK) {
     return state->last_error();
   }

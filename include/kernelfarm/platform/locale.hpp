@@ -18,4 +18,7 @@ class Utf8Locale {
   std::unique_ptr<Saved> saved_;
 };
 
+/// True on Windows, where no locale keeps libraries from reading names in the OEM code page.
+bool has_oem_code_page();
+
 }  // namespace kernelfarm::platform

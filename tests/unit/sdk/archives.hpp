@@ -49,6 +49,9 @@ inline std::string archive_of(const std::vector<Member>& members, const char* fo
   std::size_t used = 0;
   archive* writer = archive_write_new();
   EXPECT_EQ(archive_write_set_format_by_name(writer, format), ARCHIVE_OK);
+  if (platform::has_oem_code_page()) {
+    archive_write_set_format_option(writer, nullptr, "hdrcharset", "UTF-8");
+  }
   if (filter != nullptr) {
     EXPECT_EQ(archive_write_add_filter_by_name(writer, filter), ARCHIVE_OK);
   }
