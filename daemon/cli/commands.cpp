@@ -26,6 +26,8 @@ Command program() {
           doctor_command(),
           coordinator_command(),
           worker_command(),
+          backup_command(),
+          restore_command(),
           service_command(),
           completion_command(),
       }};

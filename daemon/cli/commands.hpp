@@ -10,6 +10,7 @@ namespace kernelfarm::cli {
 Command program();
 
 // Each is in the file of its name, but `workers resume` is beside `workers drain`.
+Command backup_command();
 Command completion_command();
 Command coordinator_command(const platform::ServiceHost* host = nullptr);
 Command diagnose_command();
@@ -20,6 +21,7 @@ Command job_list_command();
 Command job_log_command();
 Command job_retry_command();
 Command job_show_command();
+Command restore_command();  ///< Beside `backup`.
 Command run_command();
 Command sdk_install_command();
 Command service_command();

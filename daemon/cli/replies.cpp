@@ -6,6 +6,7 @@
 namespace kernelfarm {
 
 KF_JSON_MESSAGE(cli::ArtifactsReply);
+KF_JSON_MESSAGE(cli::CopyReply);
 KF_JSON_MESSAGE(cli::HelpReply);
 KF_JSON_MESSAGE(cli::InstalledSdkReply);
 KF_JSON_MESSAGE(cli::LogReply);

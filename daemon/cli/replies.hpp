@@ -38,6 +38,12 @@ struct ArtifactsReply {
 };
 BOOST_DESCRIBE_STRUCT(ArtifactsReply, (), (id, folder, artifacts))
 
+struct CopyReply {
+  std::string folder;
+  std::uint64_t size = 0;
+};
+BOOST_DESCRIBE_STRUCT(CopyReply, (), (folder, size))
+
 struct ServiceReply {
   std::string name;
   std::string state;

@@ -13,6 +13,7 @@ namespace kernelfarm::coordinator {
 namespace {
 
 constexpr Duration lease_check_interval{250};
+constexpr Duration retention_interval = std::chrono::minutes(1);
 
 class ServingCoordinator final : public Coordinator {
  public:
@@ -27,6 +28,7 @@ class ServingCoordinator final : public Coordinator {
     KF_LET(server_, net::Server::start(
                         {.listen = listen, .handle = handle, .render_error = api::render_error}));
     timer_ = std::jthread([this](const std::stop_token& stop) { watch_leases(stop); });
+    sweeper_ = std::jthread([this](const std::stop_token& stop) { watch_retention(stop); });
     return {};
   }
 
@@ -49,12 +51,28 @@ class ServingCoordinator final : public Coordinator {
     }
   }
 
+  void watch_retention(const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      const Result<> applied = apply_retention(stop);
+      if (!applied && !stop.stop_requested()) {
+        log::error("cannot apply retention: {}", applied.error().text());
+      }
+      sleep_for(retention_interval, stop);
+    }
+  }
+
+  Result<> apply_retention(const std::stop_token& stop) {
+    KF_LET(const auto lock, platform::wait_for_lock(options_.data_folder / backup_lock_name, stop));
+    return api_.apply_retention(system_now(), stop);
+  }
+
   // Each uses those above it, and so ends before them.
   Options options_;
   platform::File lock_;
   api::Api api_;
   std::unique_ptr<net::Server> server_;
   std::jthread timer_;
+  std::jthread sweeper_;
 };
 
 }  // namespace
@@ -66,7 +84,9 @@ Result<std::unique_ptr<Coordinator>> Coordinator::start(const Options& options) 
   KF_LET(config::Config config, config::load(options.config_file));
   KF_LET(platform::File lock, platform::claim_data_folder(options.data_folder));
   KF_LET(api::Storage storage, open_storage(options.data_folder, options.lease));
-  KF_TRY(storage.store.renew_all_leases());
+  // On a full disk, the store renews them before it next expires any.
+  const Result<> renewed = storage.store.renew_all_leases();
+  if (!renewed.failed_with(ErrorCode::disk_full)) KF_TRY(renewed);
 
   auto coordinator = std::make_unique<ServingCoordinator>(options, std::move(lock),
                                                           std::move(config), std::move(storage));

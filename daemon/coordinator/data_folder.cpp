@@ -30,7 +30,7 @@ Result<> provide_token(store::Store& store, const fs::path& folder, const std::s
 }  // namespace
 
 Result<api::Storage> open_storage(const fs::path& folder, Duration lease) {
-  KF_LET(auto store, store::Store::open({.file = folder / "farm.sqlite", .lease = lease}));
+  KF_LET(auto store, store::Store::open({.file = folder / database_name, .lease = lease}));
   KF_LET(auto artifacts, blob::ContentStore::open(folder / "blobs"));
   KF_LET(auto logs, blob::LogStore::open(folder / "logs"));
   KF_TRY(platform::sync_folder(folder));

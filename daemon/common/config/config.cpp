@@ -26,6 +26,7 @@ Result<Config> read_config(Node root) {
   const std::vector<Key> keys = {
       key("tracks", config.tracks, read_tracks),
       key("sdks", config.sdks, read_sdks),
+      key("retention", config.retention, read_retention),
   };
   KF_TRY(read_keys(root, keys));
   return config;

@@ -13,5 +13,6 @@ namespace kernelfarm::config {
 
 Result<std::map<std::string, TrackConfig>> read_tracks(const Node& map);
 Result<std::vector<protocol::Sdk>> read_sdks(const Node& list);
+Result<Retention> read_retention(const Node& map);
 
 }  // namespace kernelfarm::config

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <shared_mutex>
 
 #include "kernelfarm/api/api.hpp"
 
@@ -21,6 +22,8 @@ struct Farm : Storage {
   void reconfigure(config::Config settings);
 
   Wakeups wakeups;
+  /// Shared to hold a blob. Exclusive from finding that no other job holds one until it is gone.
+  std::shared_mutex blob_holds;
 
  private:
   mutable std::mutex config_mutex_;

@@ -1,4 +1,5 @@
 #include <memory>
+#include <shared_mutex>
 
 #include "handlers.hpp"
 #include "responses.hpp"
@@ -22,11 +23,18 @@ net::Reply send_archive(const protocol::Archive& archive) {
                       {.size = size, .source = platform::stream_file(std::move(file), 0, size)});
 }
 
+Result<> hold_against_retention(Farm& farm, const store::Lease& lease, const std::string& sha256,
+                                std::uint64_t size) {
+  const std::shared_lock lock(farm.blob_holds);
+  return farm.store.hold_blob(lease, sha256, size);
+}
+
 }  // namespace
 
 net::Reply download_artifact(const Call& call) {
   KF_LET(const protocol::JobId id, call.job_id());
   KF_LET(const protocol::Job job, call.farm.store.job(id));
+  KF_TRY(call.farm.store.check_files_kept(id));
   const std::string& path = call.path.at("path");
   for (const protocol::Artifact& artifact : job.report.artifacts) {
     if (artifact.path == path) return send_artifact(call.farm, artifact);
@@ -39,11 +47,12 @@ net::Reply upload_artifact(const Call& call) {
   Farm& farm = call.farm;
   KF_LET(const store::Lease lease, call.lease());
   KF_TRY(farm.store.check_lease(lease));
-  KF_LET(blob::Upload begun, farm.artifacts.begin_upload(call.path.at("sha256")));
+  const std::string& sha256 = call.path.at("sha256");
+  KF_LET(blob::Upload begun, farm.artifacts.begin_upload(sha256));
 
   const auto upload = std::make_shared<blob::Upload>(std::move(begun));
-  const auto commit = [&farm, lease, upload]() -> net::Reply {
-    KF_TRY(farm.store.check_lease(lease));
+  const auto commit = [&farm, lease, sha256, upload]() -> net::Reply {
+    KF_TRY(hold_against_retention(farm, lease, sha256, upload->size()));
     KF_TRY(upload->commit());
     return respond_done();
   };

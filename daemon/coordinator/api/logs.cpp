@@ -56,6 +56,7 @@ net::Reply read_log(const Call& call) {
   KF_LET(const auto offset, call.count<std::uint64_t>("offset"));
   query.offset = offset.value_or(0);
   KF_LET(const Duration wait, call.wait());
+  KF_TRY(call.farm.store.check_files_kept(query.job_id));
   return await_log(call.farm, query, wait, Stopwatch(), std::nullopt);
 }
 

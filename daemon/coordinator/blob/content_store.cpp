@@ -15,6 +15,7 @@ Upload::Upload(platform::AtomicFile file, std::string sha256, fs::path destinati
 
 Result<> Upload::append(std::string_view bytes) {
   digest_.update(bytes);
+  size_ += bytes.size();
   return file_.append(bytes);
 }
 
@@ -51,6 +52,11 @@ Result<std::uint64_t> ContentStore::size_of(std::string_view sha256) const {
 Result<ByteSource> ContentStore::read(std::string_view sha256) const {
   KF_LET(auto file, open_blob(sha256));
   return platform::stream_file(std::move(file));
+}
+
+Result<> ContentStore::remove(std::string_view sha256) const {
+  KF_LET(const fs::path path, path_of(sha256));
+  return platform::remove_tree(path);
 }
 
 Result<fs::path> ContentStore::path_of(std::string_view sha256) const {

@@ -63,6 +63,10 @@ Result<ByteSource> LogStore::read_from(const Log& log, std::uint64_t offset) con
   return platform::stream_file(std::move(file), offset, log.acknowledged - offset);
 }
 
+Result<> LogStore::remove(const Log& log) const {
+  return platform::remove_tree(path_of(log));
+}
+
 fs::path LogStore::path_of(const Log& log) const {
   return folder_ / std::to_string(log.job_id / jobs_per_folder) /
          fmt::format("{}-{}.log", log.job_id, log.attempt);

@@ -104,6 +104,16 @@ Result<std::uint64_t> Store::extend_log(const Lease& lease, std::uint64_t size) 
   });
 }
 
+Result<> Store::hold_blob(const Lease& lease, const std::string& sha256, std::uint64_t size) {
+  return database_->write([&](Transaction& sql) -> Result<> {
+    KF_TRY(fence(sql, lease));
+    return sql.run(
+        "INSERT INTO job_blobs VALUES (?, ?, ?) "
+        "ON CONFLICT (job_id, sha256) DO UPDATE SET size = excluded.size",
+        lease.attempt.job_id, sha256, size);
+  });
+}
+
 Result<> Store::record_report(const Lease& lease, const protocol::Report& report) {
   return database_->write([&](Transaction& sql) -> Result<> {
     KF_TRY(fence(sql, lease));

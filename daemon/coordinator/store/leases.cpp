@@ -33,6 +33,7 @@ Result<> Store::renew_all_leases() {
 }
 
 Result<std::vector<Ending>> Store::expire_leases() {
+  if (database_->take_refused_write()) KF_TRY(renew_all_leases());
   KF_LET(const auto suspects, database_->read(&overdue_leases));
   if (suspects.empty()) return std::vector<Ending>();
 

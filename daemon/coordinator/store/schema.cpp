@@ -83,6 +83,17 @@ CREATE TABLE attempts (
 );
 CREATE UNIQUE INDEX attempts_running ON attempts (worker) WHERE state = 'running')sql",
     "ALTER TABLE workers ADD COLUMN drained BIGINT NOT NULL DEFAULT 0",
+    R"sql(
+ALTER TABLE jobs ADD COLUMN files_removed_at BIGINT;
+CREATE INDEX jobs_with_files ON jobs (finished_at, id) WHERE files_removed_at IS NULL;
+
+CREATE TABLE job_blobs (
+  job_id BIGINT NOT NULL REFERENCES jobs (id),
+  sha256 TEXT NOT NULL,
+  size BIGINT NOT NULL,
+  PRIMARY KEY (job_id, sha256)
+);
+CREATE INDEX job_blobs_by_digest ON job_blobs (sha256, size))sql",
 };
 
 }  // namespace

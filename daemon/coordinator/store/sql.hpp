@@ -3,6 +3,7 @@
 #include <boost/describe/members.hpp>
 #include <boost/mp11/algorithm.hpp>
 
+#include <atomic>
 #include <concepts>
 #include <cstdint>
 #include <functional>
@@ -135,8 +136,15 @@ class Database {
   /// on success, and undone on an error.
   template <class Body>
   auto write(const Body& work) {
-    return transact(&Database::run_writing, work);
+    auto outcome = transact(&Database::run_writing, work);
+    if (outcome.failed_with(ErrorCode::disk_full) || outcome.failed_with(ErrorCode::io)) {
+      has_refused_write_ = true;
+    }
+    return outcome;
   }
+
+  /// Whether the disk has refused a write since this was last asked.
+  [[nodiscard]] bool take_refused_write() { return has_refused_write_.exchange(false); }
 
  protected:
   using Work = std::function<Result<>(Transaction&)>;
@@ -154,6 +162,8 @@ class Database {
     }));
     return outcome;
   }
+
+  std::atomic<bool> has_refused_write_ = false;
 };
 
 }  // namespace kernelfarm::store

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <stop_token>
 
 #include "kernelfarm/blob/content_store.hpp"
 #include "kernelfarm/blob/log_store.hpp"
@@ -28,6 +29,8 @@ class Api {
   net::Reply handle(const net::Request& request);
   /// Ends the attempts whose workers have fallen silent, and wakes whoever waits on their jobs.
   Result<> expire_leases();
+  /// Removes the logs and artifacts of finished jobs, oldest first, down to the configured limits.
+  Result<> apply_retention(Time now, const std::stop_token& stop);
   /// Requests under way finish with the configuration that they have.
   void reconfigure(config::Config config);
 

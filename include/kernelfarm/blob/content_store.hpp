@@ -18,12 +18,14 @@ class Upload {
   Result<> append(std::string_view bytes);
   /// Makes the blob durable, or fails as `corrupt` if the bytes have another digest.
   Result<> commit();
+  [[nodiscard]] std::uint64_t size() const { return size_; }
 
  private:
   platform::AtomicFile file_;
   Sha256 digest_;
   std::string sha256_;
   fs::path destination_;
+  std::uint64_t size_ = 0;
 };
 
 /// Immutable files, each named by its SHA-256. Thread-safe.
@@ -36,6 +38,8 @@ class ContentStore {
   /// These two fail as `not_found` for a blob that was never committed.
   Result<std::uint64_t> size_of(std::string_view sha256) const;
   Result<ByteSource> read(std::string_view sha256) const;
+  /// Missing is success.
+  Result<> remove(std::string_view sha256) const;
 
  private:
   explicit ContentStore(fs::path folder) : folder_(std::move(folder)) {}

@@ -41,6 +41,8 @@ class LogStore {
   Result<LogAppender> append_at(const Log& log, std::uint64_t offset) const;
   /// From `offset` to the acknowledged end. Fails as `corrupt` if the file has lost bytes.
   Result<ByteSource> read_from(const Log& log, std::uint64_t offset) const;
+  /// Missing is success.
+  Result<> remove(const Log& log) const;
 
  private:
   explicit LogStore(fs::path folder) : folder_(std::move(folder)) {}

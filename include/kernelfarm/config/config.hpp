@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -24,9 +26,16 @@ struct TrackConfig {
   std::optional<std::string> architecture;         ///< The default for the track's jobs.
 };
 
+/// How long, and up to what total, finished jobs' logs and artifacts are kept. Empty is unlimited.
+struct Retention {
+  std::optional<std::chrono::seconds> max_age = std::chrono::days(90);
+  std::optional<std::uint64_t> max_size = 100 * gibibyte;
+};
+
 struct Config {
   std::map<std::string, TrackConfig> tracks;
   std::vector<protocol::Sdk> sdks;
+  Retention retention;
 };
 
 /// Fails as `invalid_input`, with file and line.

@@ -10,6 +10,7 @@
 #include "kernelfarm/base/time.hpp"
 #include "kernelfarm/scheduler/reconcile.hpp"
 #include "kernelfarm/store/records.hpp"
+#include "kernelfarm/store/retention.hpp"
 
 namespace kernelfarm::store {
 
@@ -83,7 +84,21 @@ class Store {
 
   /// Gives every running attempt a full lease, as no worker could renew while the farm was down.
   Result<> renew_all_leases();
+  /// After a write that the disk refused, renews them all instead: it may have been a renewal.
   Result<std::vector<Ending>> expire_leases();
+
+  // Retention.
+
+  /// Records that the attempt's job needs a blob. This comes before the blob is stored.
+  Result<> hold_blob(const Lease& lease, const std::string& sha256, std::uint64_t size);
+  /// The bytes of all logs and held blobs.
+  Result<std::uint64_t> stored_size();
+  /// The first `limit` to have finished.
+  Result<std::vector<KeptJob>> oldest_kept_jobs(int limit);
+  Result<OwnFiles> own_files(protocol::JobId id);
+  Result<> record_files_removed(protocol::JobId id);
+  /// Fails as `not_found`, saying when and why, if the job's log and artifacts were removed.
+  Result<> check_files_kept(protocol::JobId id);
 
  private:
   Store(std::unique_ptr<Database> database, Duration lease_duration);

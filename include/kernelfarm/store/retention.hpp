@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/base/time.hpp"
+#include "kernelfarm/protocol/job.hpp"
+
+namespace kernelfarm::store {
+
+/// A finished job that still has its log and artifacts.
+struct KeptJob {
+  protocol::JobId id = 0;
+  int attempts = 0;
+  Time finished_at;
+};
+BOOST_DESCRIBE_STRUCT(KeptJob, (), (id, attempts, finished_at))
+
+/// What a job stores and shares with no other job.
+struct OwnFiles {
+  std::vector<std::string> blobs;
+  std::uint64_t size = 0;  ///< Of those and its logs.
+};
+
+}  // namespace kernelfarm::store

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "kernelfarm/base/result.hpp"
+
+namespace kernelfarm::store {
+
+/// Copies a database as of one moment to a new file, without holding up a process that writes it.
+Result<> write_snapshot(const std::filesystem::path& database, const std::filesystem::path& copy);
+
+}  // namespace kernelfarm::store

@@ -1,0 +1,73 @@
+"""A coordinator whose data folder is on a disk that fills up."""
+
+import errno
+import os
+import re
+import subprocess
+import sys
+import time
+
+import pytest
+from harness import wait_until
+
+LEASE_SECONDS = 4
+IN_NAMESPACE = "FULL_DISK_TEST_IN_NAMESPACE"
+UNSHARE = ["unshare", "--user", "--map-root-user", "--mount"]
+
+
+def mount_small_disk(folder):
+    return ["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", str(folder)]
+
+
+def run_in_mount_namespace(request, folder):
+    """Runs the test again where it may mount, and where the mount ends with it."""
+    probe = subprocess.run([*UNSHARE, *mount_small_disk(folder)], capture_output=True, check=False)
+    if probe.returncode != 0:
+        pytest.skip(f"cannot mount a tmpfs in a user namespace: {probe.stderr.decode()}")
+    test = f"{request.path}::{request.node.name}"
+    command = [*UNSHARE, sys.executable, "-m", "pytest", f"--basetemp={folder / 'inner'}", test]
+    subprocess.run(command, env=os.environ | {IN_NAMESPACE: "1"}, check=True)
+
+
+def fill(filler):
+    with filler.open("ab", buffering=0) as file, pytest.raises(OSError) as refusal:
+        while True:
+            file.write(bytes(4096))
+    assert refusal.value.errno == errno.ENOSPC
+
+
+def test_a_full_disk_loses_no_job_lease_or_log_byte(request, tmp_path, farm, repository, gate):
+    if IN_NAMESPACE not in os.environ:
+        run_in_mount_namespace(request, tmp_path)
+        return
+    farm.data.mkdir()
+    subprocess.run(mount_small_disk(farm.data), check=True)
+    repository.commit(gate.project())
+    farm.start({"main": repository.track()}, flags=("--lease-seconds", LEASE_SECONDS))
+    running = farm.submit()
+    farm.wait_for_log(running, "before the gate")
+    acknowledged = {running}
+
+    def is_refused():
+        answer = farm.api("POST", "/api/v1/jobs", {"track_id": "main", "service_env_id": "IDLE"})
+        if answer.status == 201:
+            acknowledged.add(answer.json["id"])
+        return answer.status != 201 and answer.json["error"]["code"] == "disk-full"
+
+    fill(farm.data / "filler")
+    wait_until(is_refused, "a submission is refused")
+    gate.open()
+    farm.coordinator.wait_for_output(re.compile("cannot expire leases"))
+    lease_end = time.monotonic() + LEASE_SECONDS + 1
+    wait_until(lambda: time.monotonic() > lease_end, "the last recorded lease has run out")
+    assert farm.job(running)["state"] == "running"
+    assert b"before the gate" in farm.log(running)
+    (farm.data / "filler").unlink()
+
+    assert farm.wait(running)["attempt"] == 1
+    assert [farm.log(running).count(each) for each in (b"before the", b"after the")] == [1, 1]
+    assert farm.artifacts(running) == {"first.bin": b"1\n", "second.bin": b"2\n"}
+    acknowledged.add(farm.build()["id"])
+    farm.coordinator.kill()
+    farm.start_coordinator()
+    assert {job["id"] for job in farm.get("/api/v1/jobs").json["jobs"]} == acknowledged
