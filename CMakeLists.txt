@@ -58,6 +58,9 @@ target_compile_definitions(kf_base PRIVATE KERNELFARM_VERSION="${PROJECT_VERSION
 if(KERNELFARM_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
+  if(NOT WIN32)
+    add_subdirectory(tests/fuzz)
+  endif()
 endif()
 
 include(cmake/Packaging.cmake)

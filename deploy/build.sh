@@ -15,7 +15,10 @@ apt_install g++ cmake ninja-build ccache git git-lfs ca-certificates \
   'libboost1.81-dev|libboost-dev' libarchive-dev libcli11-dev libcurl4-openssl-dev libfmt-dev \
   libgmock-dev libgtest-dev libpcre2-dev libspdlog-dev libsqlite3-dev libssl-dev libyaml-cpp-dev \
   nlohmann-json3-dev
-[ "$preset" != dev ] || apt_install clang-19 lld-19
+case "$preset" in
+  dev) apt_install clang-19 lld-19 ;;
+  asan | tsan) apt_install clang-19 lld-19 libclang-rt-19-dev llvm-19 ;;
+esac
 
 options=()
 if command -v ccache >/dev/null; then options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Runs the unit and end-to-end tests under a sanitizer, and fails on any report.
+#
+#   tests/sanitize.sh asan|tsan [PYTEST-OPTION…]     asan includes UBSan
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+preset=${1:?Usage: tests/sanitize.sh asan|tsan}
+deploy/build.sh "$preset" all
+
+# A daemon's report would not fail a test by itself, so they are all gathered here.
+reports=$PWD/build/$preset/reports
+rm -rf "$reports"
+mkdir "$reports"
+export ASAN_OPTIONS=log_path=$reports/asan UBSAN_OPTIONS=log_path=$reports/ubsan:print_stacktrace=1
+export TSAN_OPTIONS=log_path=$reports/tsan
+
+status=0
+ctest --test-dir "build/$preset" --output-on-failure --parallel "$(nproc)" || status=1
+KERNELFARM_BIN=build/$preset/bin/kernelfarm /usr/bin/python3 -m pytest --numprocesses 2 \
+  --dist loadgroup -m "not extended" "${@:2}" tests/e2e || status=1
+if grep --recursive --no-filename '' "$reports"; then status=1; fi
+exit "$status"
