@@ -3,6 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "kernelfarm/base/size.hpp"
+
 #include "commands.hpp"
 #include "daemon.hpp"
 #include "shared_options.hpp"
@@ -15,6 +17,9 @@ Result<ExitCode> take_jobs(const WorkerFlags& flags, Console& /*console*/) {
   return run_daemon(flags.daemon, Reloading::unsupported, [&flags](Daemon& daemon) -> Result<> {
     worker::Options options = flags.options;
     KF_LET(options.coordinator_urls, coordinator_urls(flags.coordinator));
+    if (!flags.keep_free.empty()) {
+      KF_LET(options.keep_free_bytes, parse_size(flags.keep_free).within("--keep-free"));
+    }
     options.on_activity = [&daemon](const std::string& activity, Duration longest) {
       daemon.stay_alive_for(longest);
       daemon.set_status(activity);
@@ -46,6 +51,10 @@ Options WorkerFlags::all_options() {
         .value = "ENV",
         .help = "The group of workers to join",
         .field = &options.service_env_id},
+       {.name = "--keep-free",
+        .value = "SIZE",
+        .help = "The disk space to keep free, such as 20GiB",
+        .field = &keep_free},
        cores_option(options.cores)});
 }
 

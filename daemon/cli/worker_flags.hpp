@@ -12,6 +12,7 @@ namespace kernelfarm::cli {
 /// The flags of `worker`, which `doctor` takes too.
 struct WorkerFlags {
   std::string coordinator;
+  std::string keep_free;
   worker::Options options{.name = platform::host_name(), .cores = platform::usable_cores()};
   DaemonFlags daemon;
 

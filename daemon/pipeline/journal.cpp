@@ -9,8 +9,8 @@ using protocol::Failure;
 using protocol::StepState;
 
 Journal::Journal(Sink& sink, std::vector<std::string> secrets,
-                 const std::vector<std::string>& steps)
-    : sink_(sink), redactor_(std::move(secrets)) {
+                 const std::vector<std::string>& steps, std::uint64_t log_limit)
+    : sink_(sink), redactor_(std::move(secrets)), clipper_(log_limit) {
   for (const std::string& name : steps) {
     report_.steps.push_back({.name = name});
   }
@@ -99,6 +99,7 @@ void Journal::report_news() {
 protocol::Report Journal::close(std::vector<Failure> errors) {
   const std::scoped_lock lock(mutex_);
   end_line();
+  if (const std::string tail = clipper_.finish(); !tail.empty()) sink_.log(tail);
   for (protocol::Step& step : report_.steps) {
     if (step.state == StepState::pending) step.state = StepState::skipped;
   }
@@ -108,7 +109,7 @@ protocol::Report Journal::close(std::vector<Failure> errors) {
 
 void Journal::emit(std::string_view safe_bytes) {
   if (safe_bytes.empty()) return;
-  sink_.log(safe_bytes);
+  if (const std::string_view head = clipper_.feed(safe_bytes); !head.empty()) sink_.log(head);
   if (diagnoser_) diagnoser_->feed(safe_bytes);
   line_ += std::ranges::count(safe_bytes, '\n');
   mid_line_ = safe_bytes.back() != '\n';
@@ -124,6 +125,9 @@ void Journal::publish(std::vector<Failure> errors) {
   protocol::Step& step = report_.steps[step_];
   if (step.state == StepState::running) step.seconds = step_watch_.seconds();
   if (diagnoser_) report_.progress = diagnoser_->progress();
+  for (Failure& failure : errors) {
+    if (failure.log_line) failure.log_line = clipper_.stored_line(*failure.log_line);
+  }
   report_.summary.category = errors.empty() ? protocol::Category::none : errors.front().category;
   report_.summary.errors = std::move(errors);
   sink_.report(report_);

@@ -13,6 +13,7 @@
 #include "kernelfarm/diagnose/diagnoser.hpp"
 #include "kernelfarm/pipeline/pipeline.hpp"
 
+#include "log_clipper.hpp"
 #include "redactor.hpp"
 
 namespace kernelfarm::pipeline {
@@ -20,7 +21,8 @@ namespace kernelfarm::pipeline {
 /// A running job's log and report, and the only way to its sink. Thread-safe.
 class Journal {
  public:
-  Journal(Sink& sink, std::vector<std::string> secrets, const std::vector<std::string>& steps);
+  Journal(Sink& sink, std::vector<std::string> secrets, const std::vector<std::string>& steps,
+          std::uint64_t log_limit);
 
   /// Logs a tool's bytes.
   void write(std::string_view bytes);
@@ -56,7 +58,8 @@ class Journal {
   mutable std::mutex mutex_;
   Sink& sink_;
   Redactor redactor_;
-  std::int64_t line_ = 1;
+  LogClipper clipper_;
+  std::int64_t line_ = 1;  ///< In the whole log. Only a report counts in the stored one.
   bool mid_line_ = false;
   bool has_news_ = false;
 

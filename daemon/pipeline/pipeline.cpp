@@ -97,7 +97,7 @@ Verdict take_steps(const protocol::Plan& plan, const Machine& machine, Journal& 
 
 protocol::Outcome run(const protocol::Plan& plan, const Machine& machine, Sink& sink,
                       const std::stop_token& stop) {
-  Journal journal(sink, secrets_of(plan), step_names());
+  Journal journal(sink, secrets_of(plan), step_names(), plan.track.log_limit_bytes);
   Verdict fault = take_steps(plan, machine, journal, stop);
   if (!fault) return {.state = protocol::JobState::succeeded, .report = journal.close({})};
 

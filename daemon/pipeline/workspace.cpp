@@ -36,7 +36,20 @@ Workspace workspace_of(const Machine& machine, std::string_view track_id) {
   const fs::path folder = machine.data_folder / workspaces_name / track_id;
   return {.folder = folder,
           .clone = {.git_folder = folder / "git", .tree = folder / "src"},
-          .build = folder / "build"};
+          .build = folder / "build",
+          .lock = folder / "lock"};
+}
+
+std::vector<Workspace> workspaces_on(const Machine& machine) {
+  std::vector<Workspace> workspaces;
+  for (const fs::path& entry :
+       platform::list_folder(machine.data_folder / workspaces_name).value_or({})) {
+    std::error_code error;
+    if (fs::is_directory(entry, error)) {
+      workspaces.push_back(workspace_of(machine, entry.filename().string()));
+    }
+  }
+  return workspaces;
 }
 
 fs::path build_folder(const Machine& machine, std::string_view track_id) {
@@ -45,7 +58,9 @@ fs::path build_folder(const Machine& machine, std::string_view track_id) {
 
 Result<platform::File> claim(const Workspace& workspace, const std::stop_token& stop) {
   KF_TRY(platform::create_folders(workspace.folder));
-  KF_LET(auto lock, platform::wait_for_lock(workspace.folder / "lock", stop));
+  KF_LET(auto lock, platform::wait_for_lock(workspace.lock, stop));
+  std::error_code ignored;
+  fs::last_write_time(workspace.lock, fs::file_time_type::clock::now(), ignored);
   KF_TRY(platform::remove_tree(workspace.build));
   return lock;
 }

@@ -2,6 +2,7 @@
 
 #include <stop_token>
 #include <string_view>
+#include <vector>
 
 #include "kernelfarm/pipeline/pipeline.hpp"
 #include "kernelfarm/source/checkout.hpp"
@@ -13,9 +14,11 @@ struct Workspace {
   fs::path folder;
   source::Clone clone;
   fs::path build;
+  fs::path lock;  ///< Held by the job that uses it. Its time is that of the last use.
 };
 
 Workspace workspace_of(const Machine& machine, std::string_view track_id);
+std::vector<Workspace> workspaces_on(const Machine& machine);
 
 /// Waits until no other job uses the workspace, and removes the last build. The workspace is the
 /// caller's while the file stays open.

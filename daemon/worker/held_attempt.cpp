@@ -71,11 +71,15 @@ void HeldAttempt::build(const protocol::Plan& plan, const std::stop_token& stop)
     return;
   }
   if (!sink.logged()) {
-    outcome = errored_by(sink.logged().error(), std::move(outcome.report));
+    outcome =
+        errored_by(sink.logged().error().within("the log is cut short"), std::move(outcome.report));
   } else if (outcome.state == protocol::JobState::cancelled && !cancelled_) {
     outcome.state = protocol::JobState::queued;
     outcome.reason = "the worker was stopped";
     outcome.report.artifacts.clear();
+  }
+  if (outcome.report.summary.category == protocol::Category::disk_full) {
+    bench_.housekeeper.clear_out();
   }
   end_with(outcome);
 }

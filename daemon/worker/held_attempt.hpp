@@ -11,6 +11,7 @@
 #include "kernelfarm/client/connection.hpp"
 #include "kernelfarm/pipeline/pipeline.hpp"
 
+#include "housekeeper.hpp"
 #include "spool.hpp"
 
 namespace kernelfarm::worker {
@@ -19,6 +20,7 @@ namespace kernelfarm::worker {
 struct Bench {
   client::Farm farm;
   pipeline::Machine machine;
+  Housekeeper housekeeper;
   std::function<void()> on_done;  ///< Called on an attempt's thread, once it is `done`.
   std::mutex one_build;           ///< The next job may arrive while an abandoned one still ends.
 };

@@ -46,9 +46,11 @@ Session::Session(Options options, Identity identity, pipeline::Machine machine)
       id_(random_hex(16)),
       spools_(machine.data_folder / "spool"),
       client_(identity_.farm()),
-      bench_{.farm = identity_.farm(), .machine = std::move(machine), .on_done = [this] {
-               changes_.notify();
-             }} {}
+      bench_{.farm = identity_.farm(),
+             .machine = std::move(machine),
+             .housekeeper = Housekeeper(bench_.machine, options_.keep_free_bytes,
+                                        [this] { changes_.notify(); }),
+             .on_done = [this] { changes_.notify(); }} {}
 
 Result<> Session::serve(const std::stop_token& stop) {
   const std::stop_callback on_stop(stop, [this] { changes_.notify(); });
@@ -185,8 +187,9 @@ protocol::WorkerFacts Session::facts() const {
           .sdks = bench_.machine.sdks.installed()};
 }
 
-protocol::PresentState Session::present_state() const {
+protocol::PresentState Session::present_state() {
   protocol::PresentState present{.session = id_, .facts = facts()};
+  present.declining = bench_.housekeeper.excuse();
   for (const auto& [id, attempt] : held_) {
     present.holding.push_back(id);
     if (attempt.stopping()) present.stopping.push_back(id);

@@ -46,7 +46,7 @@ class Session {
   void forget_done_attempts();
   void announce_turn(bool in_touch) const;
   [[nodiscard]] protocol::WorkerFacts facts() const;
-  [[nodiscard]] protocol::PresentState present_state() const;
+  [[nodiscard]] protocol::PresentState present_state();
 
   Options options_;
   Identity identity_;

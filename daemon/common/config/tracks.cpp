@@ -4,7 +4,9 @@
 #include <set>
 #include <utility>
 
+#include "kernelfarm/base/size.hpp"
 #include "kernelfarm/base/text.hpp"
+#include "kernelfarm/protocol/log_limits.hpp"
 #include "kernelfarm/protocol/names.hpp"
 
 #include "schema.hpp"
@@ -97,6 +99,16 @@ Result<std::int64_t> read_timeout(const Node& node) {
                                                longest_timeout_hours)));
 }
 
+Result<std::uint64_t> read_log_limit(const Node& node) {
+  KF_LET(const std::string text, read_text(node));
+  const Result<std::uint64_t> size = parse_size(text);
+  if (!size) return node.blame(size.error());
+  if (*size >= protocol::smallest_log_limit && *size <= protocol::largest_log_limit) return *size;
+  return node.blame(fail(ErrorCode::invalid_input, "a log limit must be between {} and {}",
+                         format_size(protocol::smallest_log_limit),
+                         format_size(protocol::largest_log_limit)));
+}
+
 /// The keys that a platform may override.
 std::vector<Key> keys_of(TrackSettings& settings) {
   protocol::Track& track = settings.track;
@@ -116,6 +128,7 @@ std::vector<Key> keys_of(TrackSettings& settings) {
       key("targets", track.targets, list_of(text_that(check_target))),
       key("artifacts", track.artifacts, list_of(text_that(relative_path_for("artifact pattern")))),
       key("timeout", track.timeout_seconds, read_timeout),
+      key("log_limit", track.log_limit_bytes, read_log_limit),
   };
 }
 

@@ -1,6 +1,9 @@
 #include <algorithm>
 #include <memory>
 
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/protocol/log_limits.hpp"
+
 #include "handlers.hpp"
 #include "responses.hpp"
 
@@ -65,6 +68,11 @@ net::Reply append_log(const Call& call) {
   KF_LET(const store::Lease lease, call.lease());
   KF_LET(const auto offset, call.count<std::uint64_t>("offset"));
   if (!offset) return fail(ErrorCode::invalid_input, "a log upload must give its `offset`");
+  if (*offset >= protocol::refused_log_size) {
+    return fail(ErrorCode::too_large, "a log cannot grow past {}",
+                format_size(protocol::refused_log_size))
+        .with_hint("Upgrade the worker, so that it keeps to the track's log_limit.");
+  }
   blob::Log log{.job_id = lease.attempt.job_id, .attempt = lease.attempt.number};
   KF_LET(log.acknowledged, farm.store.log_size(lease));
   KF_LET(blob::LogAppender opened, farm.logs.append_at(log, *offset));

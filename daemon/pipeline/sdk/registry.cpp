@@ -67,6 +67,16 @@ std::vector<protocol::Sdk> Registry::list() const {
   return sdks;
 }
 
+fs::file_time_type Registry::last_use(const protocol::Sdk& sdk) const {
+  std::error_code long_ago;
+  return fs::last_write_time(record_of(sdk), long_ago);
+}
+
+void Registry::note_use(const protocol::Sdk& sdk) const {
+  std::error_code read_only;
+  fs::last_write_time(record_of(sdk), fs::file_time_type::clock::now(), read_only);
+}
+
 Result<> Registry::add(const protocol::Sdk& sdk) const {
   // URLs and variables may hold credentials.
   protocol::Sdk record = sdk;

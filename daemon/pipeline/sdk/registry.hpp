@@ -28,6 +28,9 @@ class Registry {
   /// All that it holds, described only as far as their content goes.
   [[nodiscard]] std::vector<protocol::Sdk> list() const;
 
+  [[nodiscard]] fs::file_time_type last_use(const protocol::Sdk& sdk) const;
+  void note_use(const protocol::Sdk& sdk) const;
+
   Result<> add(const protocol::Sdk& sdk) const;
   Result<> remove(const protocol::Sdk& sdk) const;
 

@@ -42,6 +42,10 @@ Staging::~Staging() {
   if (!folder_.empty()) discard_staged(folder_);
 }
 
+void Staging::sweep(const fs::path& store_folder) {
+  discard_abandoned(store_folder / "staging", store_folder / "locks");
+}
+
 Result<Staging> Staging::claim(const fs::path& store_folder, const std::string& id,
                                const LogWriter& log, const std::stop_token& stop) {
   const fs::path locks = store_folder / "locks";

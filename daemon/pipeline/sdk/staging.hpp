@@ -16,6 +16,9 @@ class Staging {
   static Result<Staging> claim(const fs::path& store_folder, const std::string& id,
                                const LogWriter& log, const std::stop_token& stop);
 
+  /// Clears away what killed installs have left.
+  static void sweep(const fs::path& store_folder);
+
   Staging(Staging&& other) noexcept;
   ~Staging();
 

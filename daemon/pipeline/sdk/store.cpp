@@ -13,6 +13,7 @@
 #include "kernelfarm/protocol/names.hpp"
 
 #include "assemble.hpp"
+#include "pins.hpp"
 #include "registry.hpp"
 #include "staging.hpp"
 
@@ -39,6 +40,22 @@ Result<> check_description(const protocol::Sdk& sdk) {
   return {};
 }
 
+Pins pins_of(const fs::path& store_folder, const protocol::Sdk& sdk) {
+  return Pins(store_folder / "locks" / (short_digest(sdk) + ".pins"));
+}
+
+std::uint64_t size_of_tree(const fs::path& folder) {
+  std::uint64_t total = 0;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    std::error_code not_a_file;
+    const std::uint64_t size = entry->is_symlink(not_a_file) ? 0 : entry->file_size(not_a_file);
+    if (!not_a_file) total += size;
+  }
+  return total;
+}
+
 }  // namespace
 
 Store::Store(fs::path folder, FetchFromFarm fetch_from_farm)
@@ -57,12 +74,17 @@ Result<Installed> Store::provide(const protocol::Sdk& sdk, const LogWriter& log,
                                  const std::stop_token& stop) const {
   const std::string title = fmt::format("{:.100} {:.100}", sdk.name, sdk.version);
   KF_TRY(check_description(sdk).within(title));
+  KF_LET(auto pin, pins_of(folder_, sdk).pin(stop).within(title));
   const Registry registry(folder_);
   if (!registry.holds(sdk)) KF_TRY((sdk.path ? adopt(sdk) : install(sdk, log, stop)).within(title));
 
   KF_LET(fs::path root, root_in(registry.prefix_of(sdk), sdk).within(title));
   log(fmt::format("Using {} at {}\n", title, root.string()));
-  return Installed{.sdk = sdk, .root = std::move(root), .digest = content_digest(sdk)};
+  registry.note_use(sdk);
+  return Installed{.sdk = sdk,
+                   .root = std::move(root),
+                   .digest = content_digest(sdk),
+                   .pin = std::make_shared<platform::File>(std::move(pin))};
 }
 
 std::vector<protocol::SdkVersion> Store::installed() const {
@@ -76,6 +98,38 @@ std::vector<protocol::SdkVersion> Store::installed() const {
     versions.push_back({.name = name, .version = version});
   }
   return versions;
+}
+
+std::vector<Stored> Store::list() const {
+  const Registry registry(folder_);
+  const std::vector<protocol::Sdk> sdks = registry.list();
+  std::vector<Stored> stored;
+  stored.reserve(sdks.size());
+  for (const protocol::Sdk& sdk : sdks) {
+    stored.push_back({.sdk = sdk,
+                      .size = sdk.path ? 0 : size_of_tree(registry.prefix_of(sdk)),
+                      .last_used = registry.last_use(sdk)});
+  }
+  return stored;
+}
+
+Result<> Store::remove(const protocol::Sdk& sdk) const {
+  KF_TRY(check_description(sdk));
+  KF_LET(const auto no_users, pins_of(folder_, sdk).exclude_users());
+  const Registry registry(folder_);
+  KF_TRY(registry.remove(sdk));
+  if (sdk.path) return {};
+
+  // Files in staging are cleared away even if this process dies. A full disk may refuse the move.
+  const fs::path prefix = registry.prefix_of(sdk);
+  const Result<Staging> bin =
+      Staging::claim(folder_, short_digest(sdk), [](std::string_view) {}, {});
+  if (bin && platform::rename(prefix, bin->folder() / "removed")) return {};
+  return platform::remove_tree(prefix);
+}
+
+void Store::discard_leftovers() const {
+  Staging::sweep(folder_);
 }
 
 Result<> Store::adopt(const protocol::Sdk& sdk) const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <memory>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -21,6 +23,15 @@ struct Installed {
   fs::path root;  ///< Absolute.
   /// SHA-256 of what decides the content: the archives and links, or a `path:` SDK's path alone.
   std::string digest;
+  /// No process can remove the SDK while a copy of this lives.
+  std::shared_ptr<const platform::File> pin;
+};
+
+/// A registered SDK, described only as far as its content goes.
+struct Stored {
+  protocol::Sdk sdk;
+  std::uint64_t size = 0;  ///< Of its files in the store, so 0 for a `path:` SDK.
+  fs::file_time_type last_used;
 };
 
 /// The SDKs on this machine. Several threads and processes may share one.
@@ -38,6 +49,14 @@ class Store {
 
   /// The registered SDKs that are still there, each once, sorted.
   [[nodiscard]] std::vector<protocol::SdkVersion> installed() const;
+  /// The same with their sizes, which takes a walk through all their files.
+  [[nodiscard]] std::vector<Stored> list() const;
+
+  /// Unregisters the SDK, then deletes its files, but never a `path:` SDK's. Fails as `conflict`
+  /// while it is pinned or being installed.
+  [[nodiscard]] Result<> remove(const protocol::Sdk& sdk) const;
+  /// Deletes what killed installs and removals have left.
+  void discard_leftovers() const;
 
  private:
   Store(fs::path folder, FetchFromFarm fetch_from_farm);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -17,6 +19,8 @@ struct Options {
   std::string name;
   std::string service_env_id = "LOCAL";
   int cores = 1;
+  /// The disk space below which it frees what it can, and takes no work. Unset, it suits the disk.
+  std::optional<std::uint64_t> keep_free_bytes;
   /// Hears what the worker does next, and the longest that can take unless the worker hangs.
   std::function<void(const std::string& activity, Duration longest)> on_activity =
       [](const std::string& /*activity*/, Duration /*longest*/) {};

@@ -1,0 +1,85 @@
+#include "kernelfarm/pipeline/reclaim.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <system_error>
+#include <tuple>
+#include <vector>
+
+#include "kernelfarm/base/log.hpp"
+#include "kernelfarm/platform/folder.hpp"
+
+#include "workspace.hpp"
+
+namespace kernelfarm::pipeline {
+namespace {
+
+/// Something on the disk that can be made again.
+struct Spare {
+  std::string title;
+  bool reusable = true;
+  fs::file_time_type last_used;
+  std::function<Result<>()> remove;  ///< Fails as `conflict` while it is in use.
+};
+
+Result<> remove_if_unclaimed(const Workspace& workspace, const std::vector<fs::path>& folders) {
+  KF_LET(auto lock, platform::File::open_to_write(workspace.lock));
+  KF_LET(const bool unclaimed, lock.try_lock());
+  if (!unclaimed) return fail(ErrorCode::conflict, "a job is using it");
+  for (const fs::path& folder : folders) {
+    KF_TRY(platform::remove_tree(folder));
+  }
+  return {};
+}
+
+void add_spares_of(const Workspace& workspace, std::vector<Spare>& spares) {
+  std::error_code error;
+  const fs::file_time_type last_used = fs::last_write_time(workspace.lock, error);
+  const auto add = [&](std::string_view what, bool reusable, std::vector<fs::path> folders) {
+    std::erase_if(folders, [&](const fs::path& folder) { return !fs::exists(folder, error); });
+    if (folders.empty()) return;
+    spares.push_back(
+        {.title = fmt::format("the {} of track {}", what, workspace.folder.filename().string()),
+         .reusable = reusable,
+         .last_used = last_used,
+         .remove = [workspace, folders] { return remove_if_unclaimed(workspace, folders); }});
+  };
+  add("build folder", false, {workspace.build});
+  add("clone", true, {workspace.clone.tree, workspace.clone.git_folder});
+}
+
+std::vector<Spare> spares_in_order(const Machine& machine) {
+  std::vector<Spare> spares;
+  for (const Workspace& workspace : workspaces_on(machine)) {
+    add_spares_of(workspace, spares);
+  }
+  for (const sdk::Stored& stored : machine.sdks.list()) {
+    if (stored.sdk.path) continue;
+    spares.push_back({.title = fmt::format("the SDK {} {}", stored.sdk.name, stored.sdk.version),
+                      .last_used = stored.last_used,
+                      .remove = [&machine, sdk = stored.sdk] { return machine.sdks.remove(sdk); }});
+  }
+  std::sort(spares.begin(), spares.end(), [](const Spare& left, const Spare& right) {
+    return std::tie(left.reusable, left.last_used) < std::tie(right.reusable, right.last_used);
+  });
+  return spares;
+}
+
+}  // namespace
+
+void reclaim_space(const Machine& machine, std::uint64_t wanted, const std::stop_token& stop) {
+  machine.sdks.discard_leftovers();
+  for (const Spare& spare : spares_in_order(machine)) {
+    if (stop.stop_requested()) return;
+    if (platform::free_space(machine.data_folder).value_or(UINT64_MAX) >= wanted) return;
+    const Result<> removed = spare.remove();
+    if (removed) {
+      log::info("removed {} to free disk space", spare.title);
+    } else if (!removed.failed_with(ErrorCode::conflict)) {
+      log::warning("cannot remove {}: {}", spare.title, removed.error().text());
+    }
+  }
+}
+
+}  // namespace kernelfarm::pipeline
