@@ -96,6 +96,10 @@ def test_every_log_upload_is_answered_with_the_right_offset(farm, worker, attemp
     assert farm.log(1, offset=99) == b""
 
 
+def test_a_log_far_past_any_limit_is_refused(worker, attempt):
+    assert worker.call("POST", f"{attempt}/log?offset={6 << 30}", b"more").status == 413
+
+
 def test_a_reader_that_waits_gets_the_next_bytes(farm, worker, attempt, threads):
     reader = threads.submit(farm.get, "/api/v1/jobs/1/log?wait=60")
     worker.call("POST", f"{attempt}/log?offset=0", b"news")
