@@ -74,8 +74,11 @@ Result<Installed> Store::provide(const protocol::Sdk& sdk, const LogWriter& log,
                                  const std::stop_token& stop) const {
   const std::string title = fmt::format("{:.100} {:.100}", sdk.name, sdk.version);
   KF_TRY(check_description(sdk).within(title));
-  KF_LET(auto pin, pins_of(folder_, sdk).pin(stop).within(title));
   const Registry registry(folder_);
+  Result<platform::File> pin = pins_of(folder_, sdk).pin(stop);
+  // An account that may only read the store can still use what it holds.
+  if (!pin && (stop.stop_requested() || !registry.holds(sdk))) return pin.error().within(title);
+  if (!pin) log(fmt::format("{} is not safe from removal: {}\n", title, pin.error().message));
   if (!registry.holds(sdk)) KF_TRY((sdk.path ? adopt(sdk) : install(sdk, log, stop)).within(title));
 
   KF_LET(fs::path root, root_in(registry.prefix_of(sdk), sdk).within(title));
@@ -84,7 +87,7 @@ Result<Installed> Store::provide(const protocol::Sdk& sdk, const LogWriter& log,
   return Installed{.sdk = sdk,
                    .root = std::move(root),
                    .digest = content_digest(sdk),
-                   .pin = std::make_shared<platform::File>(std::move(pin))};
+                   .pin = pin ? std::make_shared<platform::File>(*std::move(pin)) : nullptr};
 }
 
 std::vector<protocol::SdkVersion> Store::installed() const {
