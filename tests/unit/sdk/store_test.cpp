@@ -171,6 +171,22 @@ TEST_F(SdkStore, UsesAPathInPlaceWhileItIsThere) {
   EXPECT_THAT(provide(), FailsWith(ErrorCode::not_found, "rocm"));
 }
 
+TEST_F(SdkStore, RemovesAnSdkOnlyOnceItsLastUserHasLetGo) {
+  Installed first = must(provide());
+  Installed second = must(provide());
+  const Store other = must(Store::open(folder));
+  ASSERT_EQ(other.list().size(), 1U);
+  EXPECT_EQ(other.list().front().size, std::string("first").size());
+
+  first.pin.reset();
+  EXPECT_THAT(other.remove(hip), FailsWith(ErrorCode::conflict, "in use"));
+  second.pin.reset();
+  EXPECT_TRUE(other.remove(hip).ok());
+  EXPECT_THAT(other.installed(), IsEmpty());
+  EXPECT_FALSE(fs::exists(second.root));
+  EXPECT_THAT(must(platform::list_folder(folder / "staging")), IsEmpty());
+}
+
 TEST_F(SdkStore, RefusesANewerReleasesFolder) {
   temp.write(folder / "format", "99");
   EXPECT_THAT(Store::open(folder), FailsWith(ErrorCode::incompatible, "SDK store"));
