@@ -44,7 +44,7 @@ class ServingCoordinator final : public Coordinator {
   void watch_leases(const std::stop_token& stop) {
     bool was_failing = false;
     while (sleep_for(lease_check_interval, stop)) {
-      const Result<> expired = api_.expire_leases();
+      const Result<> expired = check_leases();
       if (!expired && !was_failing) log::error("cannot expire leases: {}", expired.error().text());
       was_failing = !expired;
       options_.on_leases_checked();
@@ -66,6 +66,19 @@ class ServingCoordinator final : public Coordinator {
     return api_.apply_retention(system_now(), stop);
   }
 
+  /// A long gap since the last check means that we were suspended or could not write, or that the
+  /// clock jumped. None of these is the workers' fault.
+  Result<> check_leases() {
+    const Time now = system_now();
+    if (now - leases_checked_at_ > lease_check_interval + Duration(options_.lease) / 4) {
+      KF_TRY(api_.renew_leases());
+    }
+    KF_TRY(api_.expire_leases());
+    leases_checked_at_ = now;
+    return {};
+  }
+
+  Time leases_checked_at_ = system_now();
   // Each uses those above it, and so ends before them.
   Options options_;
   platform::File lock_;

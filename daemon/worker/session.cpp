@@ -74,8 +74,8 @@ Result<> Session::serve(const std::stop_token& stop) {
       KF_TRY(enrol(stop));
       just_enrolled = true;
     } else if (may_pass(synced.error())) {
-      // A restarted coordinator grants one lease, and must hear from us well within it.
-      outage.wait_out(synced.error(), changed, lease_.value_or(usual_lease) / 4);
+      // When the outage ends, little of the lease may be left.
+      outage.wait_out(synced.error(), changed, lease_.value_or(usual_lease) / 10);
     } else if (!synced.failed_with(ErrorCode::cancelled)) {
       return synced.error();
     }

@@ -99,8 +99,15 @@ void Api::reconfigure(config::Config config) {
   farm_->reconfigure(std::move(config));
 }
 
+Result<> Api::renew_leases() {
+  return farm_->store.renew_all_leases();
+}
+
 Result<> Api::expire_leases() {
-  KF_LET(const auto endings, farm_->store.expire_leases());
+  // An outage may begin a parked call's length after the renewal, and a worker needs a moment to
+  // notice its end. Without the grace, one shorter than the lease could cost a build.
+  const Duration grace = farm_->store.lease_duration() / 2;
+  KF_LET(const auto endings, farm_->store.expire_leases(grace));
   for (const store::Ending& ending : endings) {
     farm_->announce(ending);
   }

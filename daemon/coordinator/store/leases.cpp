@@ -12,10 +12,10 @@ struct LeaseRow {
 };
 BOOST_DESCRIBE_STRUCT(LeaseRow, (), (worker, job_id, number))
 
-Result<std::vector<LeaseRow>> overdue_leases(Transaction& sql) {
+Result<std::vector<LeaseRow>> overdue_leases(Transaction& sql, Duration grace) {
   return sql.all<LeaseRow>(
       "SELECT worker, job_id, number FROM attempts WHERE state = 'running' AND lease_until <= ?",
-      sql.now());
+      sql.now() - grace);
 }
 
 }  // namespace
@@ -32,13 +32,14 @@ Result<> Store::renew_all_leases() {
   });
 }
 
-Result<std::vector<Ending>> Store::expire_leases() {
+Result<std::vector<Ending>> Store::expire_leases(Duration grace) {
   if (database_->take_refused_write()) KF_TRY(renew_all_leases());
-  KF_LET(const auto suspects, database_->read(&overdue_leases));
+  KF_LET(const auto suspects,
+         database_->read([&](Transaction& sql) { return overdue_leases(sql, grace); }));
   if (suspects.empty()) return std::vector<Ending>();
 
   return database_->write([&](Transaction& sql) -> Result<std::vector<Ending>> {
-    KF_LET(const auto overdue, overdue_leases(sql));
+    KF_LET(const auto overdue, overdue_leases(sql, grace));
     std::vector<Ending> endings;
     for (const LeaseRow& row : overdue) {
       const Lease lease{.worker = row.worker, .attempt = {row.job_id, row.number}};

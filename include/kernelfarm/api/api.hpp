@@ -31,6 +31,8 @@ class Api {
   Result<> expire_leases();
   /// Removes the logs and artifacts of finished jobs, oldest first, down to the configured limits.
   Result<> apply_retention(Time now, const std::stop_token& stop);
+  /// Gives every running attempt a whole lease, after a time in which no worker could be heard.
+  Result<> renew_leases();
   /// Requests under way finish with the configuration that they have.
   void reconfigure(config::Config config);
 

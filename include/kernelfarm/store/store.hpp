@@ -85,7 +85,7 @@ class Store {
   /// Gives every running attempt a full lease, as no worker could renew while the farm was down.
   Result<> renew_all_leases();
   /// After a write that the disk refused, renews them all instead: it may have been a renewal.
-  Result<std::vector<Ending>> expire_leases();
+  Result<std::vector<Ending>> expire_leases(Duration grace = {});
 
   // Retention.
 
