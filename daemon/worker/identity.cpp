@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 #include "kernelfarm/base/digest.hpp"
@@ -17,6 +18,7 @@ namespace {
 
 constexpr int identity_format = 1;
 constexpr std::size_t credential_bytes = 32;
+constexpr std::size_t session_bytes = 16;
 constexpr Duration longest_enrolment_try = std::chrono::minutes(10);
 
 fs::path identity_folder(const Options& options) {
@@ -63,6 +65,15 @@ Result<std::optional<std::string>> Identity::stored_credential(const Options& op
   if (stored.failed_with(ErrorCode::io)) return stored.error();
   if (!stored) return std::nullopt;
   return *stored;
+}
+
+std::string Identity::new_session() const {
+  const fs::path file = identity_folder(options_) / "starts";
+  const std::string counted = platform::read_file(file).value_or("");
+  const std::uint64_t number = parse_number<std::uint64_t>(trim(counted)).value_or(0) + 1;
+  // A full disk must not keep the worker from saying so.
+  if (!platform::write_file(file, fmt::format("{}\n", number))) return random_hex(session_bytes);
+  return fmt::format("{}-{}", number, random_hex(session_bytes));
 }
 
 client::Farm Identity::farm() const {

@@ -18,6 +18,9 @@ class Identity {
   /// The enrolled credential that `open` would use, if there is one. Writes nothing.
   static Result<std::optional<std::string>> stored_credential(const Options& options);
 
+  /// A name for this run of the worker: the count of its starts, a dash, and random digits.
+  [[nodiscard]] std::string new_session() const;
+
   [[nodiscard]] client::Farm farm() const;
   /// Whether a coordinator has ever accepted the credential.
   [[nodiscard]] bool enrolled() const { return enrolled_; }

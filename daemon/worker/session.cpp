@@ -5,7 +5,6 @@
 #include <thread>
 #include <utility>
 
-#include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/base/log.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/base/version.hpp"
@@ -43,7 +42,7 @@ void Changes::notify() {
 Session::Session(Options options, Identity identity, pipeline::Machine machine)
     : options_(std::move(options)),
       identity_(std::move(identity)),
-      id_(random_hex(16)),
+      id_(identity_.new_session()),
       spools_(machine.data_folder / "spool"),
       client_(identity_.farm()),
       bench_{.farm = identity_.farm(),

@@ -1,3 +1,4 @@
+#include "kernelfarm/base/text.hpp"
 #include "kernelfarm/protocol/json.hpp"
 #include "kernelfarm/store/store.hpp"
 
@@ -46,6 +47,27 @@ Result<std::optional<scheduler::RunningAttempt>> running_on(Transaction& sql,
   return scheduler::RunningAttempt{.id = {row->job_id, row->number},
                                    .session = row->session,
                                    .cancel_requested = row->cancel_requested};
+}
+
+/// Which of its worker's starts began the session, if its name says.
+std::optional<std::uint64_t> start_number_of(std::string_view session) {
+  const auto dash = session.find('-');
+  if (dash == std::string_view::npos) return std::nullopt;
+  return parse_number<std::uint64_t>(session.substr(0, dash));
+}
+
+/// A dead process's call can arrive after its successor's, and must not depose it. Once the worker
+/// is offline any start is welcome, since its data folder may have been restored.
+Result<bool> is_superseded(Transaction& sql, const protocol::PresentState& present,
+                           const SessionRow& known) {
+  if (present.session == known.previous_session) return true;
+  const auto caller = start_number_of(present.session);
+  const auto holder = start_number_of(known.session);
+  if (!caller || !holder || *caller >= *holder) return false;
+  KF_LET(const int online,
+         sql.one<int>("SELECT COUNT(*) FROM workers WHERE name = ? AND online_until > ?",
+                      present.facts.name, sql.now()));
+  return online > 0;
 }
 
 Result<> record_presence(Transaction& sql, const protocol::PresentState& present,
@@ -120,7 +142,8 @@ Result<CheckIn> Store::check_in(const protocol::PresentState& present) {
   const std::string& worker = present.facts.name;
   return database_->write([&](Transaction& sql) -> Result<CheckIn> {
     KF_LET(const SessionRow before, session_of(sql, worker));
-    if (present.session == before.previous_session) {
+    KF_LET(const bool superseded, is_superseded(sql, present, before));
+    if (superseded) {
       return fail(ErrorCode::conflict, "a newer process is running as worker {}", worker)
           .with_hint("Each worker needs a data folder of its own, and not a copy of another's.");
     }

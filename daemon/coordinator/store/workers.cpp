@@ -36,6 +36,8 @@ Result<> free_name(Transaction& sql, const std::string& name, const std::string&
                                "is free in {}.",
                                format_duration(holder->online_until - sql.now())));
   }
+  // The newcomer counts its starts afresh.
+  KF_TRY(sql.run("UPDATE workers SET session = '' WHERE name = ?", name));
   return delete_token(sql, holder->credential_sha256);
 }
 
