@@ -11,8 +11,11 @@
 #include "kernelfarm/protocol/names.hpp"
 
 #include "commands.hpp"
+#include "flags_file.hpp"
+#include "parser.hpp"
 #include "service_role.hpp"
 #include "shared_options.hpp"
+#include "worker_flags.hpp"
 
 namespace kernelfarm::cli {
 namespace {
@@ -24,6 +27,9 @@ struct ServiceInstallFlags {
   ServiceRole role;
   ServiceSettings settings;
   fs::path config_file;
+  fs::path ca_file;
+  fs::path certificate_file;
+  fs::path key_file;
   fs::path token_file;
   std::string token;
 };
@@ -52,6 +58,15 @@ Result<> check_worker_settings(ServiceSettings settings) {
   return protocol::check_name("service environment", settings["service-env-id"]);
 }
 
+Result<> check_flags_file(const ServiceRole& role, const fs::path& file) {
+  KF_TRY(role.command(file, nullptr));
+  if (!role.is_worker()) return {};
+  WorkerFlags worker;
+  KF_TRY(parse_options(worker.all_options(), {std::string(flags_file_flag), file.string()}, {}));
+  KF_TRY(worker.checked_options());
+  return {};
+}
+
 /// Replaces the flags file only with one that the daemon accepts.
 Result<> store_settings(const ServiceInstallFlags& flags, const fs::path& folder) {
   const fs::path file = folder / flags.role.flags_file_name();
@@ -64,11 +79,14 @@ Result<> store_settings(const ServiceInstallFlags& flags, const fs::path& folder
   KF_TRY(text);
   ServiceSettings settings = flags.settings;
   settings["config"] = flags.config_file.string();
+  settings["tls-ca"] = flags.ca_file.string();
+  settings["tls-cert"] = flags.certificate_file.string();
+  settings["tls-key"] = flags.key_file.string();
   KF_LET(const auto changed, with_settings(*text, settings));
 
   const fs::path trial = file.string() + ".new";
   KF_TRY(platform::write_file(trial, changed));
-  const Result<Command> accepted = flags.role.command(trial, nullptr);
+  const Result<> accepted = check_flags_file(flags.role, trial);
   KF_TRY(platform::remove_tree(trial));
   KF_TRY(accepted);
   return platform::write_file(file, changed);
@@ -126,7 +144,7 @@ Command service_install_command() {
   return {.name = "install",
           .summary = "Install the service, or change its settings, and start it",
           .details = "A setting that is not given stays as it was.",
-          .examples = {"service install --coordinator http://farm:8470 --token-file enrol.token",
+          .examples = {"service install --coordinator https://farm:8470 --token-file enrol.token",
                        "service install --role coordinator --config farm.yaml"},
           .options = {flags->role.option(),
                       setting("coordinator", "URL", "Worker: the farm's address"),
@@ -145,7 +163,21 @@ Command service_install_command() {
                        .value = "FILE",
                        .help = "Coordinator: the farm's configuration",
                        .field = &flags->config_file},
-                      setting("listen", "HOST:PORT", "Coordinator: the address to serve")},
+                      setting("listen", "HOST:PORT", "Coordinator: the address to serve"),
+                      {.name = "--tls-cert",
+                       .value = "FILE",
+                       .help = "Coordinator: its PEM certificate",
+                       .field = &flags->certificate_file},
+                      {.name = "--tls-key",
+                       .value = "FILE",
+                       .help = "Coordinator: the certificate's key",
+                       .field = &flags->key_file},
+                      {.name = "--tls-ca",
+                       .value = "FILE",
+                       .help = "Worker: the PEM authority to trust",
+                       .field = &flags->ca_file},
+                      setting("tls-fingerprint", "SHA256", "Worker: the one certificate to trust"),
+                      setting("allow-plain-http", "yes|no", "Allow HTTP between machines")},
           .action = action_of(install_and_start, flags)};
 }
 

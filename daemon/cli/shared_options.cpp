@@ -24,22 +24,47 @@ Result<std::string> find_token(const fs::path& token_file) {
 
 }  // namespace
 
-Options FarmFlags::options() {
-  return {{.name = "--coordinator",
-           .value = "URL",
-           .help = "The farm's address, or several with commas",
-           .field = &coordinator,
-           .variable = "KERNELFARM_URL"},
-          {.name = "--token-file",
+Options TrustFlags::options() {
+  return {{.name = "--tls-ca",
            .value = "FILE",
-           .help = "A file that holds your token, in place of $KERNELFARM_TOKEN",
-           .field = &token_file}};
+           .help = "Trust this PEM authority, not the system's",
+           .field = &ca_file,
+           .variable = "KERNELFARM_TLS_CA"},
+          {.name = "--tls-fingerprint",
+           .value = "SHA256",
+           .help = "Trust only this certificate, or several with commas",
+           .field = &fingerprints,
+           .variable = "KERNELFARM_TLS_FINGERPRINT"},
+          {.name = "--allow-plain-http",
+           .help = "Allow http:// to another machine",
+           .field = &allows_plain_http,
+           .variable = "KERNELFARM_ALLOW_PLAIN_HTTP"}};
+}
+
+Result<net::Trust> TrustFlags::load() const {
+  KF_LET(net::Trust trust, net::load_trust(ca_file, fingerprints));
+  trust.allows_plain_http = allows_plain_http;
+  return trust;
+}
+
+Options FarmFlags::options() {
+  return Options{{.name = "--coordinator",
+                  .value = "URL",
+                  .help = "The farm's address, or several with commas",
+                  .field = &coordinator,
+                  .variable = "KERNELFARM_URL"},
+                 {.name = "--token-file",
+                  .value = "FILE",
+                  .help = "A file that holds your token, in place of $KERNELFARM_TOKEN",
+                  .field = &token_file}} +
+         trust.options();
 }
 
 Result<client::FarmClient> FarmFlags::connect(const std::stop_token& stop) const {
   client::Farm farm;
   KF_LET(farm.urls, coordinator_urls(coordinator));
   KF_LET(farm.token, find_token(token_file));
+  KF_LET(farm.trust, trust.load());
   return client::FarmClient(std::move(farm), stop);
 }
 

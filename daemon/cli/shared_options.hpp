@@ -12,10 +12,21 @@
 /// Options that several commands take.
 namespace kernelfarm::cli {
 
+/// Which coordinators a client or a worker believes.
+struct TrustFlags {
+  fs::path ca_file;
+  std::string fingerprints;
+  bool allows_plain_http = false;
+
+  Options options();
+  [[nodiscard]] Result<net::Trust> load() const;
+};
+
 /// How a client finds the farm.
 struct FarmFlags {
   std::string coordinator = "http://127.0.0.1:8470";
   fs::path token_file;
+  TrustFlags trust;
 
   Options options();
   /// A client with the token from the file, else from `KERNELFARM_TOKEN`.

@@ -15,8 +15,7 @@ namespace {
 
 Result<ExitCode> take_jobs(const WorkerFlags& flags, Console& /*console*/) {
   return run_daemon(flags.daemon, Reloading::unsupported, [&flags](Daemon& daemon) -> Result<> {
-    worker::Options options = flags.options;
-    KF_LET(options.coordinator_urls, coordinator_urls(flags.coordinator));
+    KF_LET(worker::Options options, flags.checked_options());
     if (!flags.keep_free.empty()) {
       KF_LET(options.keep_free_bytes, parse_size(flags.keep_free).within("--keep-free"));
     }
@@ -32,30 +31,39 @@ Result<ExitCode> take_jobs(const WorkerFlags& flags, Console& /*console*/) {
 
 Options WorkerFlags::all_options() {
   return daemon.options_with(
-      {{.name = "--coordinator",
-        .value = "URL",
-        .help = "The farm's address, or several with commas",
-        .field = &coordinator,
-        .required = true},
-       {.name = "--token-file",
-        .value = "FILE",
-        .help = "A file that holds the enrolment token",
-        .field = &options.token_file,
-        .required = true},
-       data_option(options.data_folder, "Where clones, SDKs and builds stay"),
-       {.name = "--name",
-        .value = "NAME",
-        .help = "This worker's name in the farm",
-        .field = &options.name},
-       {.name = "--service-env-id",
-        .value = "ENV",
-        .help = "The group of workers to join",
-        .field = &options.service_env_id},
-       {.name = "--keep-free",
-        .value = "SIZE",
-        .help = "The disk space to keep free, such as 20GiB",
-        .field = &keep_free},
-       cores_option(options.cores)});
+      Options{{.name = "--coordinator",
+               .value = "URL",
+               .help = "The farm's address, or several with commas",
+               .field = &coordinator,
+               .required = true},
+              {.name = "--token-file",
+               .value = "FILE",
+               .help = "A file that holds the enrolment token",
+               .field = &options.token_file,
+               .required = true},
+              data_option(options.data_folder, "Where clones, SDKs and builds stay"),
+              {.name = "--name",
+               .value = "NAME",
+               .help = "This worker's name in the farm",
+               .field = &options.name},
+              {.name = "--service-env-id",
+               .value = "ENV",
+               .help = "The group of workers to join",
+               .field = &options.service_env_id},
+              {.name = "--keep-free",
+               .value = "SIZE",
+               .help = "The disk space to keep free, such as 20GiB",
+               .field = &keep_free},
+              cores_option(options.cores)} +
+      trust.options());
+}
+
+Result<worker::Options> WorkerFlags::checked_options() const {
+  worker::Options checked = options;
+  KF_LET(checked.coordinator_urls, coordinator_urls(coordinator));
+  KF_LET(checked.trust, trust.load());
+  KF_TRY(client::check_farm({.urls = checked.coordinator_urls, .trust = checked.trust}));
+  return checked;
 }
 
 Command worker_command(const platform::ServiceHost* host) {

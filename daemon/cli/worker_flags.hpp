@@ -6,6 +6,7 @@
 #include "kernelfarm/worker/worker.hpp"
 
 #include "daemon.hpp"
+#include "shared_options.hpp"
 
 namespace kernelfarm::cli {
 
@@ -14,9 +15,12 @@ struct WorkerFlags {
   std::string coordinator;
   std::string keep_free;
   worker::Options options{.name = platform::host_name(), .cores = platform::usable_cores()};
+  TrustFlags trust;
   DaemonFlags daemon;
 
   Options all_options();
+  /// Fails if the worker could never call its coordinators.
+  [[nodiscard]] Result<worker::Options> checked_options() const;
 };
 
 }  // namespace kernelfarm::cli

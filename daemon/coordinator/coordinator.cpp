@@ -1,5 +1,7 @@
 #include "kernelfarm/coordinator/coordinator.hpp"
 
+#include <cstddef>
+#include <optional>
 #include <stop_token>
 #include <thread>
 #include <utility>
@@ -15,6 +17,19 @@ namespace {
 constexpr Duration lease_check_interval{250};
 constexpr Duration retention_interval = std::chrono::minutes(1);
 
+Result<std::optional<net::Certificate>> certificate_in(const Options& options) {
+  if (options.certificate_file.empty() != options.key_file.empty()) {
+    return fail(ErrorCode::invalid_input, "`--tls-cert` and `--tls-key` need each other");
+  }
+  if (options.certificate_file.empty()) return std::optional<net::Certificate>();
+  KF_LET(auto certificate, net::load_certificate(options.certificate_file, options.key_file));
+  return std::optional(std::move(certificate));
+}
+
+void log_fingerprint(const net::Certificate& certificate) {
+  log::info("the certificate's SHA-256 fingerprint is {}", certificate.fingerprint);
+}
+
 class ServingCoordinator final : public Coordinator {
  public:
   ServingCoordinator(Options options, platform::File lock, config::Config config,
@@ -25,8 +40,18 @@ class ServingCoordinator final : public Coordinator {
 
   Result<> serve(const std::string& listen) {
     const auto handle = [this](const net::Request& request) { return api_.handle(request); };
+    KF_LET(const auto certificate, certificate_in(options_));
     KF_LET(server_, net::Server::start(
-                        {.listen = listen, .handle = handle, .render_error = api::render_error}));
+                        {.listen = listen,
+                         .handle = handle,
+                         .render_error = api::render_error,
+                         .patience = std::chrono::seconds(options_.client_patience_seconds),
+                         .certificate = certificate,
+                         .allows_plain_http = options_.allows_plain_http,
+                         .most_connections = static_cast<std::size_t>(options_.most_connections),
+                         .most_connections_per_peer =
+                             static_cast<std::size_t>(options_.most_connections_per_peer)}));
+    if (certificate) log_fingerprint(*certificate);
     timer_ = std::jthread([this](const std::stop_token& stop) { watch_leases(stop); });
     sweeper_ = std::jthread([this](const std::stop_token& stop) { watch_retention(stop); });
     return {};
@@ -36,7 +61,12 @@ class ServingCoordinator final : public Coordinator {
 
   Result<> reload() override {
     KF_LET(config::Config config, config::load(options_.config_file));
+    KF_LET(const auto certificate, certificate_in(options_));
     api_.reconfigure(std::move(config));
+    if (certificate) {
+      server_->replace_certificate(*certificate);
+      log_fingerprint(*certificate);
+    }
     return {};
   }
 

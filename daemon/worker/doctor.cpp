@@ -109,7 +109,8 @@ Check examine_disk(const fs::path& data_folder) {
 
 /// The time of a coordinator that this worker could serve.
 Result<Time> coordinator_time(const Options& options) {
-  KF_LET(const auto greeting, client::WorkerClient({.urls = options.coordinator_urls}).greet());
+  KF_LET(const auto greeting,
+         client::WorkerClient({.urls = options.coordinator_urls, .trust = options.trust}).greet());
   if (!greeting.time) {
     return fail(ErrorCode::incompatible, "the reply is not a coordinator's")
         .with_hint("Check the URL in --coordinator.");
@@ -136,7 +137,8 @@ Result<std::string> examine_enrolment_token(const Options& options) {
   const Result<std::string> token = platform::read_secret(options.token_file);
   if (!token) return token.error().with_hint(remedy);
   const Result<> accepted =
-      client::WorkerClient({.urls = options.coordinator_urls, .token = *token})
+      client::WorkerClient(
+          {.urls = options.coordinator_urls, .token = *token, .trust = options.trust})
           .check_enrolment_token();
   if (!accepted) return accepted.error().with_hint(remedy);
   return "the enrolment token is accepted, so the worker will enrol when it starts";
@@ -151,7 +153,8 @@ Result<std::string> examine_credential(const Options& options) {
   if (!credential) return examine_enrolment_token(options);
 
   const Result<> accepted =
-      client::WorkerClient({.urls = options.coordinator_urls, .token = *credential})
+      client::WorkerClient(
+          {.urls = options.coordinator_urls, .token = *credential, .trust = options.trust})
           .check_credential();
   if (accepted) return fmt::format("enrolled as {}", options.name);
   if (!accepted.failed_with(ErrorCode::unauthorized)) return accepted.error();

@@ -77,7 +77,7 @@ std::string Identity::new_session() const {
 }
 
 client::Farm Identity::farm() const {
-  return {.urls = options_.coordinator_urls, .token = credential_};
+  return {.urls = options_.coordinator_urls, .token = credential_, .trust = options_.trust};
 }
 
 Result<> Identity::enrol(const protocol::WorkerFacts& facts, const std::stop_token& stop) {
@@ -86,7 +86,8 @@ Result<> Identity::enrol(const protocol::WorkerFacts& facts, const std::stop_tok
         .with_hint("Pass --token-file with a copy of the coordinator's enrol.token.");
   }
   KF_LET(auto token, platform::read_secret(options_.token_file).within("the enrolment token"));
-  client::WorkerClient client({.urls = options_.coordinator_urls, .token = std::move(token)});
+  client::WorkerClient client(
+      {.urls = options_.coordinator_urls, .token = std::move(token), .trust = options_.trust});
   const protocol::Enrolment enrolment{.facts = facts, .credential_sha256 = sha256(credential_)};
 
   Outage outage("enrol");

@@ -12,6 +12,7 @@
 
 #include "message_reader.hpp"
 #include "stream.hpp"
+#include "tls_context.hpp"
 #include "wire.hpp"
 
 namespace kernelfarm::net {
@@ -22,16 +23,40 @@ constexpr Duration connect_patience = std::chrono::seconds(10);
 constexpr Duration reuse_limit = std::chrono::seconds(30);
 constexpr std::uint64_t answer_limit = 256 * mebibyte;
 
-Result<std::string> head_of(const Call& call, const Url& url) {
+Result<std::string> head_of(const Call& call, const Url& url, const std::optional<Proxy>& proxy) {
   Headers headers = call.headers;
+  const bool is_forwarded = proxy && !url.is_secure;
+  if (is_forwarded) headers.insert(proxy->credentials.begin(), proxy->credentials.end());
   headers["host"] = url.host + ":" + url.port;
   const auto* text = std::get_if<std::string>(&call.body);
   const std::uint64_t size = text ? text->size() : std::get<StreamedBody>(call.body).size;
   if (size > 0 || (call.method != "GET" && call.method != "HEAD")) {
     headers["content-length"] = std::to_string(size);
   }
-  const std::string target = format_target(url.prefix + call.path, call.query);
+  const std::string target =
+      format_target((is_forwarded ? url.text() : url.prefix) + call.path, call.query);
   return format_head(fmt::format("{} {} HTTP/1.1", call.method, target), headers);
+}
+
+/// Asks the proxy at the other end of `stream` to pass everything on to `url`.
+Async<> open_tunnel(Stream& stream, const Url& url, Headers headers, Duration patience) {
+  const std::string authority = url.host + ":" + url.port;
+  headers["host"] = authority;
+  const auto head = format_head(fmt::format("CONNECT {} HTTP/1.1", authority), headers);
+  KF_CO_TRY(head);
+  KF_CO_TRY(co_await stream.write(*head, "", patience));
+  MessageReader reader(MessageKind::response_to_head);
+  while (!reader.message().has_head) {
+    const Result<std::string_view> bytes = co_await stream.read(head_read_size, patience);
+    KF_CO_TRY(bytes);
+    if (bytes->empty() || !reader.feed(*bytes)) {
+      co_return fail(ErrorCode::unreachable, "it gave no HTTP answer");
+    }
+  }
+  const int status = reader.message().head.status;
+  if (status / 100 == 2) co_return Result<>();
+  co_return fail(ErrorCode::unreachable, "it refused a tunnel with {} {}", status,
+                 reason_phrase(status));
 }
 
 /// One request and its answer, on a stream whose context runs on this thread.
@@ -48,6 +73,21 @@ class Exchange {
   Result<> connect(const Url& url) {
     return await(stream_->connect(without_brackets(url.host), url.port,
                                   std::min(call_.patience, connect_patience)));
+  }
+
+  Result<> connect_through(const Proxy& proxy, const Url& url) {
+    Result<> connected = connect({.host = proxy.host, .port = proxy.port});
+    if (connected && url.is_secure) {
+      connected = await(open_tunnel(*stream_, url, proxy.credentials, call_.patience));
+    }
+    if (!connected.failed_with(ErrorCode::unreachable)) return connected;
+    return connected.error()
+        .within(fmt::format("the proxy {}:{}", proxy.host, proxy.port))
+        .with_hint("Check the proxy's address and password, or list the farm in no_proxy.");
+  }
+
+  Result<> secure(TlsChannel channel) {
+    return await(stream_->secure(std::move(channel), call_.patience));
   }
 
   Result<Answer> perform(const std::string& head) {
@@ -169,12 +209,13 @@ class Exchange {
 
 class HttpClient::State {
  public:
-  explicit State(Url url) : url_(std::move(url)) {}
+  State(Url url, Trust trust, std::optional<Proxy> proxy)
+      : url_(std::move(url)), trust_(std::move(trust)), proxy_(std::move(proxy)) {}
 
   Result<Answer> send(const Call& call, const std::stop_token& stop) {
     reach_ = Reach::unsent;
     if (stop.stop_requested()) return fail(ErrorCode::cancelled, "the request was cancelled");
-    KF_LET(const std::string head, head_of(call, url_));
+    KF_LET(const std::string head, head_of(call, url_, proxy_));
 
     std::shared_ptr<Stream> stream = std::exchange(kept_, nullptr);
     if (stream && idle_.elapsed() < reuse_limit && stream->is_quiet()) {
@@ -186,7 +227,7 @@ class HttpClient::State {
     }
     stream = std::make_shared<Stream>(asio::ip::tcp::socket(io_));
     Exchange exchange(io_, stream, call, stop);
-    KF_TRY(exchange.connect(url_));
+    KF_TRY(connect(exchange));
     return perform(exchange, stream, head);
   }
 
@@ -194,6 +235,17 @@ class HttpClient::State {
   [[nodiscard]] const Url& url() const { return url_; }
 
  private:
+  Result<> connect(Exchange& exchange) {
+    KF_TRY(proxy_ ? exchange.connect_through(*proxy_, url_) : exchange.connect(url_));
+    if (!url_.is_secure) return {};
+    if (!tls_) {
+      KF_LET(tls_, client_context(trust_));
+    }
+    KF_LET(TlsChannel channel,
+           TlsChannel::as_client(tls_, without_brackets(url_.host), trust_.fingerprints));
+    return exchange.secure(std::move(channel));
+  }
+
   Result<Answer> perform(Exchange& exchange, const std::shared_ptr<Stream>& stream,
                          const std::string& head) {
     Result<Answer> answer = exchange.perform(head);
@@ -208,6 +260,9 @@ class HttpClient::State {
   }
 
   Url url_;
+  Trust trust_;
+  std::optional<Proxy> proxy_;
+  TlsContext tls_;
   asio::io_context io_{1};
   std::shared_ptr<Stream> kept_;
   Stopwatch idle_;
@@ -219,7 +274,8 @@ bool is_safe_to_repeat(const Call& call, Reach reach) {
   return reach == Reach::unsent || (reach == Reach::sent && is_idempotent);
 }
 
-HttpClient::HttpClient(Url url) : state_(std::make_unique<State>(std::move(url))) {}
+HttpClient::HttpClient(Url url, Trust trust, std::optional<Proxy> proxy)
+    : state_(std::make_unique<State>(std::move(url), std::move(trust), std::move(proxy))) {}
 HttpClient::HttpClient(HttpClient&&) noexcept = default;
 HttpClient::~HttpClient() = default;
 

@@ -7,6 +7,7 @@
 #include <boost/asio/thread_pool.hpp>
 #include <boost/asio/use_awaitable.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <exception>
 #include <thread>
@@ -15,8 +16,10 @@
 
 #include "kernelfarm/base/log.hpp"
 #include "kernelfarm/base/text.hpp"
+#include "kernelfarm/platform/network.hpp"
 #include "kernelfarm/platform/socket.hpp"
 
+#include "admission.hpp"
 #include "session.hpp"
 #include "wire.hpp"
 
@@ -24,6 +27,9 @@ namespace kernelfarm::net {
 namespace {
 
 using asio::ip::tcp;
+
+/// How many connections may be hearing their refusal. Any more are closed without a word.
+constexpr std::size_t most_refusals = 128;
 
 Result<tcp::endpoint> resolve_listen(asio::io_context& io, std::string_view listen) {
   const std::size_t colon = listen.rfind(':');
@@ -45,6 +51,15 @@ Result<tcp::endpoint> resolve_listen(asio::io_context& io, std::string_view list
   return addresses.begin()->endpoint();
 }
 
+/// Leaves a quarter of the descriptors for files and refusals.
+Admission admission_for(const ServerOptions& options) {
+  const std::size_t room = platform::raise_descriptor_limit() / 4 * 3;
+  if (room >= options.most_connections)
+    return {options.most_connections, options.most_connections_per_peer};
+  log::info("the limit on open files leaves room for {} connections", room);
+  return {room, std::min(options.most_connections_per_peer, room / 4 * 3)};
+}
+
 void log_escaped_exception(const std::exception_ptr& escaped) {
   try {
     if (escaped) std::rethrow_exception(escaped);
@@ -57,7 +72,9 @@ void log_escaped_exception(const std::exception_ptr& escaped) {
 class AsioServer final : public Server {
  public:
   explicit AsioServer(ServerOptions options)
-      : options_(std::move(options)), pool_(options_.threads) {}
+      : options_(std::move(options)),
+        admission_(admission_for(options_)),
+        pool_(options_.threads) {}
 
   /// Every wait fails once its socket is closed, so the coroutines unwind by themselves.
   ~AsioServer() override {
@@ -68,12 +85,18 @@ class AsioServer final : public Server {
 
   Result<> listen() {
     KF_LET(const tcp::endpoint endpoint, resolve_listen(io_, options_.listen));
+    if (!options_.certificate && !options_.allows_plain_http && !endpoint.address().is_loopback()) {
+      return fail(ErrorCode::invalid_input, "plain HTTP on {} would show tokens to the network",
+                  options_.listen)
+          .with_hint("Pass --tls-cert and --tls-key, or --allow-plain-http on a trusted network.");
+    }
     try {
       acceptor_.open(endpoint.protocol());
       platform::make_port_exclusive(static_cast<std::uintptr_t>(acceptor_.native_handle()));
       acceptor_.bind(endpoint);
       acceptor_.listen();
-      url_ = url_of(acceptor_.local_endpoint());
+      url_ = (options_.certificate ? "https://" : "http://") +
+             authority_of(acceptor_.local_endpoint());
     } catch (const boost::system::system_error& error) {
       return fail(ErrorCode::io, "cannot listen on {}: {}", options_.listen,
                   to_lower(error.code().message()))
@@ -86,11 +109,15 @@ class AsioServer final : public Server {
 
   [[nodiscard]] std::string url() const override { return url_; }
 
+  void replace_certificate(Certificate certificate) override {
+    asio::post(io_, [this, next = std::move(certificate)] { options_.certificate = next; });
+  }
+
  private:
-  static std::string url_of(const tcp::endpoint& endpoint) {
+  static std::string authority_of(const tcp::endpoint& endpoint) {
     const std::string host = endpoint.address().to_string();
-    if (endpoint.address().is_v6()) return fmt::format("http://[{}]:{}", host, endpoint.port());
-    return fmt::format("http://{}:{}", host, endpoint.port());
+    if (endpoint.address().is_v6()) return fmt::format("[{}]:{}", host, endpoint.port());
+    return fmt::format("{}:{}", host, endpoint.port());
   }
 
   asio::awaitable<void> accept_connections() {
@@ -114,17 +141,25 @@ class AsioServer final : public Server {
   }
 
   void start_session(const std::shared_ptr<Stream>& stream) {
+    std::string peer = stream->peer();
+    const Result<> admitted = admission_.admit(peer);
+    if (!admitted && streams_.size() - admission_.size() >= most_refusals) return;
     streams_.insert(stream);
-    asio::co_spawn(io_, serve(stream), [this, stream](const std::exception_ptr& escaped) {
-      log_escaped_exception(escaped);
-      stream->close();
-      streams_.erase(stream);
-    });
+    asio::co_spawn(io_, serve(stream, admitted),
+                   [this, stream, peer = std::move(peer),
+                    is_admitted = admitted.ok()](const std::exception_ptr& escaped) {
+                     if (is_admitted) admission_.release(peer);
+                     log_escaped_exception(escaped);
+                     stream->close();
+                     streams_.erase(stream);
+                   });
   }
 
-  asio::awaitable<void> serve(std::shared_ptr<Stream> stream) {
+  asio::awaitable<void> serve(std::shared_ptr<Stream> stream, Result<> admitted) {
+    std::optional<Error> refusal;
+    if (!admitted) refusal = admitted.error();
     Session session(std::move(stream), options_, pool_.get_executor());
-    co_await session.run();
+    co_await session.run(refusal);
   }
 
   void close_everything() {
@@ -137,6 +172,7 @@ class AsioServer final : public Server {
   }
 
   ServerOptions options_;
+  Admission admission_;
   asio::io_context io_{1};
   asio::thread_pool pool_;
   tcp::acceptor acceptor_{io_};

@@ -18,6 +18,9 @@
 namespace kernelfarm::net {
 namespace {
 
+/// The slowest that a body may arrive, once it has used up the server's patience.
+constexpr std::size_t least_bytes_per_second = kibibyte;
+
 /// The edge at which a handler's exception becomes an error.
 template <class Step>
 auto guarded(const Step& step) -> decltype(step()) {
@@ -100,7 +103,15 @@ Session::Session(std::shared_ptr<Stream> stream, const ServerOptions& options,
   request_.peer = stream_->peer();
 }
 
-asio::awaitable<void> Session::run() {
+asio::awaitable<void> Session::run(std::optional<Error> refusal) {
+  malformed_ = std::move(refusal);
+  if (options_.certificate) {
+    const Result<> secured = co_await secure(*options_.certificate);
+    if (!secured) {
+      log::debug("no TLS with {}: {}", request_.peer, secured.error().message);
+      co_return;
+    }
+  }
   const std::function<void()> drop_closures = [this] { reply_ = Response(); };
   for (;;) {
     const Result<> served = co_await serve_request();
@@ -114,6 +125,22 @@ asio::awaitable<void> Session::run() {
     if (const Result<> next = reader_.next(); !next) malformed_ = next.error();
   }
   co_await linger();
+}
+
+Async<> Session::secure(Certificate certificate) {
+  constexpr char handshake_record = 22;
+  const Stopwatch shaking;
+  const Result<std::string_view> hello = co_await stream_->read(head_read_size, options_.patience);
+  KF_CO_TRY(hello);
+  if (!hello->starts_with(handshake_record)) {
+    malformed_ = fail(ErrorCode::invalid_input, "this port speaks TLS, not plain HTTP")
+                     .with_hint("Start the URL with https://.");
+    co_return Result<>();
+  }
+  Result<TlsChannel> channel = TlsChannel::as_server(certificate);
+  KF_CO_TRY(channel);
+  channel->feed(*hello);
+  co_return co_await stream_->secure(std::move(*channel), options_.patience - shaking.elapsed());
 }
 
 Async<> Session::serve_request() {
@@ -182,12 +209,19 @@ Async<> Session::receive() {
     KF_CO_TRY(co_await stream_->write("HTTP/1.1 100 Continue\r\n\r\n", "", options_.patience));
   }
   const std::size_t read_size = body_read_size(message.head.content_length);
+  Duration credit = options_.patience;
   while (!malformed_ && intake.wants_more()) {
     if (message.body.size() >= body_piece_size) {
       co_await on_pool(deliver);
-    } else {
-      KF_CO_TRY(co_await read_more(read_size, options_.patience));
+      continue;
     }
+    if (credit <= Duration::zero())
+      co_return fail(ErrorCode::timed_out, "the body came too slowly");
+    const Stopwatch waiting;
+    const std::size_t held = message.body.size();
+    KF_CO_TRY(co_await read_more(read_size, credit));
+    const Duration earned((message.body.size() - held) * 1000 / least_bytes_per_second);
+    credit = std::min(options_.patience, credit - waiting.elapsed() + earned);
   }
   co_await decide(finish);
   co_return Result<>();

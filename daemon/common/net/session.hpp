@@ -21,12 +21,14 @@ class Session {
   Session(std::shared_ptr<Stream> stream, const ServerOptions& options, asio::any_io_executor pool);
 
   /// Serves one request after another, until either side ends the connection.
-  asio::awaitable<void> run();
+  /// A `refusal` is the answer to the first request, which is then not even read.
+  asio::awaitable<void> run(std::optional<Error> refusal);
 
  private:
   class Intake;
 
   /// An error from these steps ends the connection; a refusal is a `reply_` like any other.
+  Async<> secure(Certificate certificate);
   Async<> serve_request();
   Async<> read_head();
   Async<> park();

@@ -5,13 +5,19 @@
 
 #include <array>
 #include <tuple>
+#include <utility>
 
+#include "kernelfarm/base/bytes.hpp"
 #include "kernelfarm/base/text.hpp"
 
 namespace kernelfarm::net {
 namespace {
 
 using asio::ip::tcp;
+
+/// How much text is encrypted at a time. An idle connection keeps a buffer of this size.
+constexpr std::size_t tls_piece_size = 32 * kibibyte;
+constexpr std::size_t handshake_read_size = 4 * kibibyte;
 
 auto noting(boost::system::error_code& status) {
   return asio::redirect_error(asio::use_awaitable, status);
@@ -47,7 +53,59 @@ Async<> Stream::connect(std::string host, std::string port, Duration patience) {
   co_return outcome;
 }
 
+Async<> Stream::secure(TlsChannel channel, Duration patience) {
+  const Stopwatch shaking;
+  for (;;) {
+    const Result<bool> done = channel.shake_hands();
+    // After a failure this is the alert that tells the peer why.
+    const std::string output = channel.take_output();
+    const Result<> sent = co_await transmit(output, "", patience - shaking.elapsed());
+    KF_CO_TRY(done);
+    KF_CO_TRY(sent);
+    if (*done) break;
+    const auto bytes = co_await receive(handshake_read_size, patience - shaking.elapsed());
+    if (bytes.failed_with(ErrorCode::timed_out) || shaking.elapsed() > patience) {
+      co_return fail(ErrorCode::timed_out, "no TLS handshake within {}", format_duration(patience));
+    }
+    KF_CO_TRY(bytes);
+    if (bytes->empty()) co_return fail(ErrorCode::unreachable, "the TLS handshake was cut short");
+    channel.feed(*bytes);
+  }
+  tls_ = std::move(channel);
+  co_return Result<>();
+}
+
 Async<std::string_view> Stream::read(std::size_t most, Duration patience) {
+  if (!tls_) co_return co_await receive(most, patience);
+  TlsChannel& tls = *tls_;
+  if (buffer_.size() != most) buffer_ = std::vector<char>(most);
+  const Stopwatch reading;
+  for (Duration left = patience; left > Duration::zero(); left = patience - reading.elapsed()) {
+    const Result<std::size_t> size = tls.decrypt(buffer_);
+    KF_CO_TRY(size);
+    if (*size > 0 || tls.has_peer_finished()) co_return std::string_view(buffer_.data(), *size);
+    const Result<std::string_view> bytes = co_await receive(most, left);
+    if (!bytes || bytes->empty()) co_return bytes;
+    tls.feed(*bytes);
+  }
+  co_return fail(ErrorCode::timed_out, "nothing came for {}", format_duration(patience));
+}
+
+Async<> Stream::write(std::string_view first, std::string_view second, Duration patience) {
+  if (!tls_) co_return co_await transmit(first, second, patience);
+  TlsChannel& tls = *tls_;
+  KF_CO_TRY(tls.encrypt(first));
+  do {
+    const std::string_view piece = second.substr(0, tls_piece_size);
+    second.remove_prefix(piece.size());
+    KF_CO_TRY(tls.encrypt(piece));
+    const std::string output = tls.take_output();
+    KF_CO_TRY(co_await transmit(output, "", patience));
+  } while (!second.empty());
+  co_return Result<>();
+}
+
+Async<std::string_view> Stream::receive(std::size_t most, Duration patience) {
   if (buffer_.size() != most) buffer_ = std::vector<char>(most);
   Status status;
   start_deadline(patience);
@@ -57,7 +115,7 @@ Async<std::string_view> Stream::read(std::size_t most, Duration patience) {
   co_return std::string_view(buffer_.data(), size);
 }
 
-Async<> Stream::write(std::string_view first, std::string_view second, Duration patience) {
+Async<> Stream::transmit(std::string_view first, std::string_view second, Duration patience) {
   std::array<asio::const_buffer, 2> texts;
   texts[0] = asio::buffer(first.data(), first.size());
   texts[1] = asio::buffer(second.data(), second.size());
@@ -87,6 +145,11 @@ void Stream::interrupt() {
 
 void Stream::stop_sending() {
   Status ignored;
+  if (tls_) {
+    tls_->finish();
+    const std::string farewell = tls_->take_output();
+    socket_.send(asio::buffer(farewell), 0, ignored);
+  }
   std::ignore = socket_.shutdown(tcp::socket::shutdown_send, ignored);
 }
 
@@ -99,6 +162,14 @@ void Stream::close() {
 
 bool Stream::is_quiet() {
   Status status;
+  if (tls_) {
+    // Session tickets arrive unasked, and are not the peer's words.
+    std::array<char, handshake_read_size> bytes{};
+    while (!status && tls_->is_quiet()) {
+      tls_->feed({bytes.data(), socket_.receive(asio::buffer(bytes), 0, status)});
+    }
+    return status == asio::error::would_block;
+  }
   char byte = 0;
   socket_.receive(asio::buffer(&byte, 1), tcp::socket::message_peek, status);
   return status == asio::error::would_block;

@@ -6,12 +6,15 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "kernelfarm/base/result.hpp"
 #include "kernelfarm/base/time.hpp"
+
+#include "tls_channel.hpp"
 
 namespace kernelfarm::net {
 
@@ -36,6 +39,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   /// Tries each of the host's addresses in turn.
   Async<> connect(std::string host, std::string port, Duration patience);
+  /// Finishes the handshake within `patience`. From then on everything passes through `channel`.
+  Async<> secure(TlsChannel channel, Duration patience);
   /// Up to `most` bytes, valid until the next read. Empty once the peer has stopped sending.
   Async<std::string_view> read(std::size_t most, Duration patience);
   /// Writes one text after the other, in one packet if they fit.
@@ -57,6 +62,10 @@ class Stream : public std::enable_shared_from_this<Stream> {
  private:
   using Status = boost::system::error_code;
 
+  /// The socket's own bytes, whether they are encrypted or not.
+  Async<std::string_view> receive(std::size_t most, Duration patience);
+  Async<> transmit(std::string_view first, std::string_view second, Duration patience);
+
   void configure();
   void start_deadline(Duration patience);
   Result<> end_deadline(const Status& status, Duration patience);
@@ -64,6 +73,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   asio::ip::tcp::socket socket_;
   asio::steady_timer timer_;
   std::vector<char> buffer_;
+  std::optional<TlsChannel> tls_;
   bool closed_ = false;
 };
 

@@ -1,8 +1,10 @@
 #include "url.hpp"
 
 #include <curl/curl.h>
+#include <openssl/evp.h>
 
 #include <memory>
+#include <vector>
 
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/net/http_client.hpp"
@@ -11,11 +13,19 @@ namespace kernelfarm::net {
 namespace {
 
 /// Empty if the URL has no such part.
-std::string part_of(CURLU* url, CURLUPart part) {
+std::string part_of(CURLU* url, CURLUPart part, unsigned flags = CURLU_DEFAULT_PORT) {
   char* text = nullptr;
-  if (curl_url_get(url, part, &text, CURLU_DEFAULT_PORT) != CURLUE_OK) return {};
+  if (curl_url_get(url, part, &text, flags) != CURLUE_OK) return {};
   const std::unique_ptr<char, decltype(&curl_free)> owner(text, curl_free);
   return text;
+}
+
+std::string basic_authorization(const std::string& user, const std::string& password) {
+  const std::string login = user + ":" + password;
+  const std::vector<unsigned char> bytes(login.begin(), login.end());
+  std::vector<unsigned char> base64((bytes.size() + 2) / 3 * 4 + 1);
+  const int size = EVP_EncodeBlock(base64.data(), bytes.data(), static_cast<int>(bytes.size()));
+  return "Basic " + std::string(base64.begin(), base64.begin() + size);
 }
 
 }  // namespace
@@ -33,13 +43,12 @@ Result<Url> parse_url(std::string_view text) {
   const std::string trimmed(trim(text));
   const Error invalid =
       fail(ErrorCode::invalid_input, "`{:.200}` is not a valid URL", without_secrets(trimmed))
-          .with_hint("Use http://HOST:PORT, such as http://127.0.0.1:8470.");
+          .with_hint("Use https://HOST:PORT, or http://HOST:PORT on this machine.");
   const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
   if (curl_url_set(parsed.get(), CURLUPART_URL, trimmed.c_str(), 0) != CURLUE_OK) return invalid;
 
   const std::string scheme = part_of(parsed.get(), CURLUPART_SCHEME);
-  if (scheme == "https") return invalid.with_hint("This release speaks plain HTTP: use http://.");
-  if (scheme != "http") return invalid;
+  if (scheme != "http" && scheme != "https") return invalid;
   for (const CURLUPart part : {CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_QUERY}) {
     if (!part_of(parsed.get(), part).empty()) {
       return invalid.with_hint("Leave out the user, the password and the query.");
@@ -47,11 +56,27 @@ Result<Url> parse_url(std::string_view text) {
   }
   Url url{.host = part_of(parsed.get(), CURLUPART_HOST),
           .port = part_of(parsed.get(), CURLUPART_PORT),
-          .prefix = part_of(parsed.get(), CURLUPART_PATH)};
+          .prefix = part_of(parsed.get(), CURLUPART_PATH),
+          .is_secure = scheme == "https"};
   while (url.prefix.ends_with('/')) {
     url.prefix.pop_back();
   }
   return url;
+}
+
+std::optional<Proxy> parse_proxy(const std::string& text) {
+  const std::string whole = contains(text, "://") ? text : "http://" + text;
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  if (curl_url_set(parsed.get(), CURLUPART_URL, whole.c_str(), 0) != CURLUE_OK ||
+      part_of(parsed.get(), CURLUPART_SCHEME) != "http") {
+    return std::nullopt;
+  }
+  Proxy proxy{.host = part_of(parsed.get(), CURLUPART_HOST),
+              .port = part_of(parsed.get(), CURLUPART_PORT)};
+  const std::string user = part_of(parsed.get(), CURLUPART_USER, CURLU_URLDECODE);
+  const std::string password = part_of(parsed.get(), CURLUPART_PASSWORD, CURLU_URLDECODE);
+  if (!user.empty()) proxy.credentials["proxy-authorization"] = basic_authorization(user, password);
+  return proxy;
 }
 
 }  // namespace kernelfarm::net

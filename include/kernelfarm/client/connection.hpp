@@ -13,6 +13,7 @@ namespace kernelfarm::client {
 struct Farm {
   std::vector<std::string> urls;  ///< Coordinators that serve the same farm.
   std::string token;
+  net::Trust trust;
 };
 
 /// Fails as `invalid_input` if no call to `farm` could ever be made.

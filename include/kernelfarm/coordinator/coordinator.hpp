@@ -13,6 +13,12 @@ struct Options {
   fs::path config_file;
   fs::path data_folder;
   std::string listen = "127.0.0.1:8470";
+  fs::path certificate_file;  ///< With it and its key, the coordinator speaks only TLS.
+  fs::path key_file;
+  bool allows_plain_http = false;
+  int most_connections = 20'000;
+  int most_connections_per_peer = 10'000;
+  int client_patience_seconds = 60;
   std::chrono::seconds lease{90};
   /// Called several times a second, for as long as the store answers.
   std::function<void()> on_leases_checked = [] {};
@@ -24,7 +30,7 @@ class Coordinator {
   static Result<std::unique_ptr<Coordinator>> start(const Options& options);
   virtual ~Coordinator() = default;
   [[nodiscard]] virtual std::string url() const = 0;
-  /// Reads the configuration file again. If that fails, the old configuration stays.
+  /// Reads the configuration and the certificate again. If either fails, both stay as they were.
   virtual Result<> reload() = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 
 #include "kernelfarm/base/time.hpp"
 #include "kernelfarm/net/http.hpp"
+#include "kernelfarm/net/tls.hpp"
 
 namespace kernelfarm::net {
 
@@ -17,12 +19,21 @@ struct Url {
   std::string host;  ///< An IPv6 address keeps its brackets.
   std::string port;
   std::string prefix;  ///< Goes before every path: empty, or like "/farm".
+  bool is_secure = false;
 
-  [[nodiscard]] std::string text() const { return "http://" + host + ":" + port + prefix; }
+  [[nodiscard]] std::string text() const {
+    return (is_secure ? "https://" : "http://") + host + ":" + port + prefix;
+  }
 };
 
-/// Reads "http://HOST[:PORT][/PREFIX]". Anything else is `invalid_input`.
+/// Reads "http[s]://HOST[:PORT][/PREFIX]". Anything else is `invalid_input`.
 Result<Url> parse_url(std::string_view text);
+
+struct Proxy {
+  std::string host;  ///< An IPv6 address keeps its brackets.
+  std::string port;
+  Headers credentials;  ///< What to tell it with each request.
+};
 
 struct Call {
   std::string method = "GET";
@@ -55,7 +66,7 @@ bool is_safe_to_repeat(const Call& call, Reach reach);
 /// A blocking, kept-alive connection to one server, for one thread at a time.
 class HttpClient {
  public:
-  explicit HttpClient(Url url);
+  explicit HttpClient(Url url, Trust trust = {}, std::optional<Proxy> proxy = {});
   HttpClient(HttpClient&&) noexcept;
   ~HttpClient();
 

@@ -13,6 +13,7 @@
 #include "kernelfarm/base/time.hpp"
 #include "kernelfarm/net/http.hpp"
 #include "kernelfarm/net/signals.hpp"
+#include "kernelfarm/net/tls.hpp"
 
 /// An HTTP server whose handlers are plain blocking functions. They run on a pool, never on the
 /// I/O thread, and a request that waits for its body or for a change holds no thread.
@@ -62,9 +63,13 @@ struct ServerOptions {
   std::function<Reply(const Request&)> handle;
   std::function<Response(const Error&)> render_error;
   std::size_t threads = 32;  ///< How many handlers may block at once.
-  /// The longest time for a request's whole head, and the longest silence within a body.
+  /// The longest time for a handshake or a request's whole head, and the longest silence in a body.
   Duration patience = std::chrono::seconds(60);
   Duration idle_limit = std::chrono::minutes(2);  ///< The longest pause between two requests.
+  std::optional<Certificate> certificate;         ///< With one, the server speaks only TLS.
+  bool allows_plain_http = false;         ///< On an address that other machines can reach, that is.
+  std::size_t most_connections = 20'000;  ///< Fewer if the system allows too few descriptors.
+  std::size_t most_connections_per_peer = 10'000;
 };
 
 /// Serves from `start` until it is destroyed.
@@ -74,6 +79,8 @@ class Server {
   virtual ~Server() = default;
   /// "http://127.0.0.1:41873", with the port in use.
   [[nodiscard]] virtual std::string url() const = 0;
+  /// For a server that started with a certificate. Open connections go on as they are.
+  virtual void replace_certificate(Certificate certificate) = 0;
 };
 
 }  // namespace kernelfarm::net

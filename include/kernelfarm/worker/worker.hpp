@@ -8,12 +8,14 @@
 #include <vector>
 
 #include "kernelfarm/base/time.hpp"
+#include "kernelfarm/net/tls.hpp"
 #include "kernelfarm/platform/file.hpp"
 
 namespace kernelfarm::worker {
 
 struct Options {
   std::vector<std::string> coordinator_urls;
+  net::Trust trust;
   fs::path token_file;  ///< The enrolment token. Read only when the worker must enrol.
   fs::path data_folder;
   std::string name;
