@@ -46,8 +46,7 @@ def test_a_job_is_built_over_tls_by_a_worker_behind_a_proxy(secure, authority, p
     trust = ["--tls-ca", authority.file]
     secure.add_worker("remote", *trust, url="https://farm.test", env=proxy.env(), wait=False)
 
-    secure.cli("job", "start", "--track-id", "main", "compile-gpu", *trust)
-    secure.cli("job", "log", 1, "--follow", *trust)
+    secure.cli("submit", "--track-id", "main", "compile-gpu", "--wait", *trust)
 
     assert secure.cli("job", "show", 1, "--json", *trust).json["state"] == "succeeded"
     assert {head.splitlines()[0] for head in proxy.heads} == {"CONNECT farm.test:443 HTTP/1.1"}
