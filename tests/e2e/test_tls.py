@@ -41,18 +41,22 @@ def proxy():
         proxy.shutdown()
 
 
-def test_a_job_is_built_over_tls_by_a_worker_behind_a_proxy(secure, authority, proxy):
+def test_a_worker_builds_over_tls_behind_a_proxy(secure, authority, proxy, repository, tmp_path):
+    kernel = tmp_path / "kernel"
+    kernel.write_bytes(os.urandom(5_000_000))
+    repository.commit(cmake_project({"kernel.bin": f'cp "{kernel}" "$1"'}))
     proxy.port = urlsplit(secure.url).port
     trust = ["--tls-ca", authority.file]
     secure.add_worker("remote", *trust, url="https://farm.test", env=proxy.env(), wait=False)
 
     secure.cli("submit", "--track-id", "main", "compile-gpu", "--wait", *trust)
+    secure.cli("job", "artifacts", 1, "--out", tmp_path / "out", *trust)
 
-    assert secure.cli("job", "show", 1, "--json", *trust).json["state"] == "succeeded"
+    assert (tmp_path / "out/kernel.bin").read_bytes() == kernel.read_bytes()
     assert {head.splitlines()[0] for head in proxy.heads} == {"CONNECT farm.test:443 HTTP/1.1"}
 
 
-def test_a_large_body_arrives_whole(secure, authority):
+def test_another_client_is_served_with_tls_1_2(secure, authority):
     context = ssl.create_default_context(cafile=authority.file)
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     context.maximum_version = ssl.TLSVersion.TLSv1_2
