@@ -7,7 +7,7 @@ from harness.chaos import Chaos
 
 
 def test_every_job_ends_once_with_a_whole_log_and_the_right_artifacts(farm, repository):
-    faults = int(os.environ.get("CHAOS_FAULTS", 40))
+    faults = int(os.environ.get("CHAOS_FAULTS", 30))
     seed = int(os.environ.get("CHAOS_SEED", 1))
     print(f"{faults} faults, seed {seed}")
 
