@@ -1,3 +1,4 @@
+#include "kernelfarm/protocol/access.hpp"
 #include "kernelfarm/protocol/json_codec.hpp"
 #include "kernelfarm/protocol/worker.hpp"
 
@@ -101,6 +102,7 @@ Result<> decode_job(const Json& json, Job& job, const std::string& where) {
 namespace kernelfarm {
 
 KF_JSON_MESSAGE(protocol::AttemptId);
+KF_JSON_MESSAGE(protocol::AuditPage);
 KF_JSON_MESSAGE(protocol::Enrolment);
 KF_JSON_MESSAGE(protocol::ErrorReply);
 KF_JSON_MESSAGE(protocol::Greeting);
@@ -108,11 +110,15 @@ KF_JSON_MESSAGE(protocol::Job);
 KF_JSON_MESSAGE(protocol::JobPage);
 KF_JSON_MESSAGE(protocol::JobRequest);
 KF_JSON_MESSAGE(protocol::LogReceipt);
+KF_JSON_MESSAGE(protocol::NewToken);
 KF_JSON_MESSAGE(protocol::Outcome);
 KF_JSON_MESSAGE(protocol::PresentState);
 KF_JSON_MESSAGE(protocol::Report);
 KF_JSON_MESSAGE(protocol::Sdk);
 KF_JSON_MESSAGE(protocol::Summary);
+KF_JSON_MESSAGE(protocol::TokenInfo);
+KF_JSON_MESSAGE(protocol::TokenList);
+KF_JSON_MESSAGE(protocol::TokenRequest);
 KF_JSON_MESSAGE(protocol::WantedState);
 KF_JSON_MESSAGE(protocol::WorkerFacts);
 KF_JSON_MESSAGE(protocol::WorkerList);

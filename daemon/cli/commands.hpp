@@ -9,7 +9,8 @@ namespace kernelfarm::cli {
 /// `kernelfarm` itself, with every command below it.
 Command program();
 
-// Each is in the file of its name, but `workers resume` is beside `workers drain`.
+// Each is in the file of its name, or beside the command that it undoes.
+Command audit_command();
 Command backup_command();
 Command completion_command();
 Command coordinator_command(const platform::ServiceHost* host = nullptr);
@@ -27,9 +28,12 @@ Command sdk_install_command();
 Command service_command();
 Command service_install_command();
 Command submit_command();
+Command token_command();
 Command workers_drain_command();
 Command worker_command(const platform::ServiceHost* host = nullptr);
 Command workers_list_command();
+Command workers_readmit_command();
 Command workers_resume_command();
+Command workers_revoke_command();
 
 }  // namespace kernelfarm::cli

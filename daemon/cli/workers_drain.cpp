@@ -34,7 +34,9 @@ struct DrainFlags {
 std::string drain_report(const protocol::WorkerList& list) {
   std::string text;
   for (const protocol::Worker& worker : list.workers) {
-    if (!worker.drained) {
+    if (!worker.drained && worker.quarantined) {
+      text += fmt::format("{} gets no job: {}.\n", worker.name, printable(*worker.quarantined));
+    } else if (!worker.drained) {
       text += fmt::format("{} may take jobs.\n", worker.name);
     } else if (worker.job_id) {
       text += fmt::format("{} is draining: it finishes job {}.\n", worker.name, *worker.job_id);
@@ -104,7 +106,7 @@ Command workers_drain_command() {
 Command workers_resume_command() {
   const auto flags = std::make_shared<DrainFlags>();
   return {.name = "resume",
-          .summary = "Give drained workers jobs again",
+          .summary = "Give drained or quarantined workers jobs again",
           .examples = {"workers resume 'lab-*'"},
           .options = flags->options(),
           .action = action_of(resume_workers, flags)};

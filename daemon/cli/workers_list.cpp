@@ -12,6 +12,11 @@ namespace kernelfarm::cli {
 namespace {
 
 Cell activity_of(const protocol::Worker& worker, Time now) {
+  if (worker.quarantined) {
+    return {
+        fmt::format("{}quarantined: {}", worker.drained ? "drained, " : "", *worker.quarantined),
+        Colour::red};
+  }
   if (!worker.online) {
     const Duration silence = std::max(now - worker.last_seen_at, Duration::zero());
     return {fmt::format("offline for {}{}", format_duration(silence),

@@ -36,7 +36,7 @@ class ServingCoordinator final : public Coordinator {
                      api::Storage storage)
       : options_(std::move(options)),
         lock_(std::move(lock)),
-        api_(std::move(config), std::move(storage)) {}
+        api_(std::move(config), std::move(storage), options_.anonymous_read) {}
 
   Result<> serve(const std::string& listen) {
     const auto handle = [this](const net::Request& request) { return api_.handle(request); };

@@ -24,7 +24,12 @@ Result<> provide_token(store::Store& store, const fs::path& folder, const std::s
     log::info("wrote {}", file.string());
   }
   if (!secret) return secret.error().with_hint("Remove the file, and a new token is written.");
-  return store.add_token(*secret, {.name = name, .scopes = {scope}});
+  KF_TRY(store.add_token(*secret, {.name = name, .scopes = {scope}}));
+  if (const auto token = store.authenticate(*secret); !token) {
+    log::warning("{}: {}; remove the file and restart for a new one", file.string(),
+                 token.error().message);
+  }
+  return {};
 }
 
 }  // namespace

@@ -36,6 +36,11 @@ Call selection_call(std::string path, const protocol::WorkerSelection& selection
           .body = protocol::to_json(selection)};
 }
 
+Call named_call(std::string_view collection, const std::string& name, std::string_view verb) {
+  return {.method = "POST",
+          .path = fmt::format("/api/v1/{}/{}/{}", collection, net::url_encode(name), verb)};
+}
+
 Error foreign_reply(std::string_view fault) {
   return fail(ErrorCode::incompatible, "cannot understand the coordinator's reply: {}", fault)
       .with_hint("Check that the URL is that of a kernelfarm coordinator.");
@@ -144,6 +149,37 @@ Result<protocol::WorkerList> FarmClient::drain(const protocol::WorkerSelection& 
 
 Result<protocol::WorkerList> FarmClient::resume(const protocol::WorkerSelection& selection) {
   return ask<protocol::WorkerList>(selection_call("/api/v1/workers/resume", selection));
+}
+
+Result<protocol::WorkerList> FarmClient::revoke_worker(const std::string& name) {
+  return ask<protocol::WorkerList>(named_call("workers", name, "revoke"));
+}
+
+Result<protocol::WorkerList> FarmClient::readmit_worker(const std::string& name) {
+  return ask<protocol::WorkerList>(named_call("workers", name, "readmit"));
+}
+
+Result<protocol::NewToken> FarmClient::create_token(const protocol::TokenRequest& request) {
+  return ask<protocol::NewToken>({.method = "POST",
+                                  .path = "/api/v1/tokens",
+                                  .headers = {{"content-type", "application/json"}},
+                                  .body = protocol::to_json(request)});
+}
+
+Result<protocol::TokenList> FarmClient::tokens() {
+  return ask<protocol::TokenList>({.path = "/api/v1/tokens"});
+}
+
+Result<protocol::TokenInfo> FarmClient::revoke_token(const std::string& name) {
+  return ask<protocol::TokenInfo>(named_call("tokens", name, "revoke"));
+}
+
+Result<protocol::AuditPage> FarmClient::audit(std::optional<std::int64_t> limit,
+                                              const std::optional<std::string>& cursor) {
+  Call call{.path = "/api/v1/audit"};
+  add_if_set(call.query, "limit", limit);
+  add_if_set(call.query, "cursor", cursor);
+  return ask<protocol::AuditPage>(std::move(call));
 }
 
 }  // namespace kernelfarm::client

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "audit.hpp"
 #include "responses.hpp"
 #include "routes.hpp"
 
@@ -31,34 +32,6 @@ std::optional<PathValues> match(std::string_view pattern, const std::vector<std:
   return values;
 }
 
-Result<std::string> bearer_of(const Call& call) {
-  constexpr std::string_view scheme = "bearer ";
-  const std::string header = call.header("authorization").value_or("");
-  if (!to_lower(header).starts_with(scheme)) {
-    return fail(ErrorCode::unauthorized, "the request carries no token")
-        .with_hint("Send the header `Authorization: Bearer TOKEN`.");
-  }
-  return std::string(trim(std::string_view(header).substr(scheme.size())));
-}
-
-std::string token_advice(store::Scope scope) {
-  if (scope == store::Scope::enrol) return "Workers enrol with the coordinator's enrol.token.";
-  if (scope == store::Scope::work) return "Only a worker's own credential may make this call.";
-  return "Use a token that has it, such as the coordinator's admin.token.";
-}
-
-/// Gives the caller's name.
-Result<std::string> authorize(const Call& call, store::Scope scope) {
-  KF_LET(const std::string secret, bearer_of(call));
-  KF_LET(store::Token token, call.farm.store.authenticate(secret));
-  if (!token.allows(scope)) {
-    return fail(ErrorCode::forbidden, "the token `{}` lacks the scope `{}`", token.name,
-                name_of(scope))
-        .with_hint(token_advice(scope));
-  }
-  return std::move(token.name);
-}
-
 net::Reply refuse_route(const net::Request& request, const std::vector<std::string>& methods) {
   const std::string path = "/" + join(request.path, "/");
   if (methods.empty()) return fail(ErrorCode::not_found, "there is no route {:.200}", path);
@@ -72,8 +45,8 @@ net::Reply refuse_route(const net::Request& request, const std::vector<std::stri
 
 }  // namespace
 
-Api::Api(config::Config config, Storage storage)
-    : farm_(std::make_unique<Farm>(std::move(config), std::move(storage))) {}
+Api::Api(config::Config config, Storage storage, bool anonymous_read)
+    : farm_(std::make_unique<Farm>(std::move(config), std::move(storage), anonymous_read)) {}
 
 Api::~Api() = default;
 
@@ -88,9 +61,11 @@ net::Reply Api::handle(const net::Request& request) {
     }
     Call call{.farm = *farm_, .request = request, .path = *std::move(values)};
     if (route.scope) {
-      KF_LET(call.caller, authorize(call, *route.scope));
+      KF_LET(store::Token token, farm_->gate.admit(request, *route.scope));
+      call.caller = std::move(token.name);
+      call.only_in = std::move(token.service_env_id);
     }
-    return route.handle(call);
+    return handle_audited(route, call);
   }
   return refuse_route(request, other_methods);
 }
@@ -110,6 +85,10 @@ Result<> Api::expire_leases() {
   KF_LET(const auto endings, farm_->store.expire_leases(grace));
   for (const store::Ending& ending : endings) {
     farm_->announce(ending);
+  }
+  KF_LET(const auto retries, farm_->store.due_retries());
+  for (const scheduler::Demand& demand : retries) {
+    farm_->wakeups.offer(demand);
   }
   return {};
 }

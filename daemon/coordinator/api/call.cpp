@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include "kernelfarm/protocol/names.hpp"
+
 namespace kernelfarm::api {
 namespace {
 
@@ -15,6 +17,11 @@ std::optional<std::string> value_in(const net::Query& values, std::string_view n
 }
 
 }  // namespace
+
+Result<std::string> Call::name(std::string_view what) const {
+  KF_TRY(protocol::check_name(what, path.at("name")));
+  return path.at("name");
+}
 
 Result<protocol::JobId> Call::job_id() const {
   return parse_count<protocol::JobId>("id", path.at("id"));

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -35,8 +36,13 @@ struct Call {
   Farm& farm;
   const net::Request& request;
   PathValues path;
-  std::string caller;  ///< The token's name, which for a worker is its own.
+  std::string caller;                  ///< The token's name, which for a worker is its own.
+  std::optional<std::string> only_in;  ///< The environment to which the token is limited.
+  /// What the audit log names as changed. Left empty, it is the reply's location, else the path.
+  std::shared_ptr<std::string> subject = std::make_shared<std::string>();
 
+  /// The path's `{name}`, checked. `what` names it in the error.
+  [[nodiscard]] Result<std::string> name(std::string_view what) const;
   [[nodiscard]] Result<protocol::JobId> job_id() const;
   /// The caller's claim to the attempt in the path.
   [[nodiscard]] Result<store::Lease> lease() const;

@@ -7,8 +7,9 @@
 
 namespace kernelfarm::api {
 
-Farm::Farm(config::Config settings, Storage storage)
+Farm::Farm(config::Config settings, Storage storage, bool anonymous_read)
     : Storage(std::move(storage)),
+      gate(store, anonymous_read),
       config_(std::make_shared<const config::Config>(std::move(settings))) {}
 
 std::shared_ptr<const config::Config> Farm::config() const {

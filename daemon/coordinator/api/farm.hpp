@@ -6,13 +6,14 @@
 
 #include "kernelfarm/api/api.hpp"
 
+#include "gate.hpp"
 #include "wakeups.hpp"
 
 namespace kernelfarm::api {
 
 /// What every handler works on.
 struct Farm : Storage {
-  Farm(config::Config settings, Storage storage);
+  Farm(config::Config settings, Storage storage, bool anonymous_read);
 
   /// Logs the end of an attempt, and wakes whoever it concerns.
   void announce(const store::Ending& ending);
@@ -21,6 +22,7 @@ struct Farm : Storage {
   [[nodiscard]] std::shared_ptr<const config::Config> config() const;
   void reconfigure(config::Config settings);
 
+  Gate gate;
   Wakeups wakeups;
   /// Shared to hold a blob. Exclusive from finding that no other job holds one until it is gone.
   std::shared_mutex blob_holds;

@@ -1,6 +1,8 @@
 #include <memory>
 #include <shared_mutex>
 
+#include "kernelfarm/base/digest.hpp"
+
 #include "handlers.hpp"
 #include "responses.hpp"
 
@@ -27,6 +29,18 @@ Result<> hold_against_retention(Farm& farm, const store::Lease& lease, const std
                                 std::uint64_t size) {
   const std::shared_lock lock(farm.blob_holds);
   return farm.store.hold_blob(lease, sha256, size);
+}
+
+/// The SDKs that the caller's running attempt may need.
+Result<std::vector<protocol::Sdk>> sdks_on_offer(const Call& call) {
+  KF_LET(const protocol::Worker worker, call.farm.store.worker(call.caller));
+  if (!worker.job_id) {
+    return fail(ErrorCode::forbidden, "worker {} runs no job, and so needs no archive",
+                worker.name);
+  }
+  KF_LET(const protocol::Job job, call.farm.store.job(*worker.job_id));
+  KF_LET(auto plan, config::plan_for(*call.farm.config(), job.request, worker.platform));
+  return std::move(plan.sdks);
 }
 
 }  // namespace
@@ -63,16 +77,19 @@ net::Reply upload_artifact(const Call& call) {
 
 net::Reply download_archive(const Call& call) {
   const std::string& sha256 = call.path.at("sha256");
-  const auto configuration = call.farm.config();
-  for (const protocol::Sdk& sdk : configuration->sdks) {
+  if (!is_sha256(sha256)) {
+    return fail(ErrorCode::invalid_input, "`{:.100}` is not a SHA-256", sha256);
+  }
+  KF_LET(const auto sdks, sdks_on_offer(call));
+  for (const protocol::Sdk& sdk : sdks) {
     for (const protocol::Archive& archive : sdk.archives) {
       if (archive.sha256 == sha256 && config::is_given_as_path(archive)) {
         return send_archive(archive);
       }
     }
   }
-  return fail(ErrorCode::not_found, "the coordinator serves no archive with the SHA-256 {:.64}",
-              sha256);
+  return fail(ErrorCode::not_found,
+              "the coordinator serves this job no archive with the SHA-256 {}", sha256);
 }
 
 }  // namespace kernelfarm::api

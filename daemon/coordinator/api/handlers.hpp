@@ -25,10 +25,20 @@ net::Reply download_archive(const Call& call);
 net::Reply list_workers(const Call& call);
 net::Reply drain_workers(const Call& call);
 net::Reply resume_workers(const Call& call);
+net::Reply revoke_worker(const Call& call);
+net::Reply readmit_worker(const Call& call);
 net::Reply greet_worker(const Call& call);
 net::Reply confirm_token(const Call& call);
 net::Reply enrol_worker(const Call& call);
 net::Reply sync_worker(const Call& call);
+
+// tokens.cpp
+net::Reply create_token(const Call& call);
+net::Reply list_tokens(const Call& call);
+net::Reply revoke_token(const Call& call);
+
+// audit.cpp
+net::Reply list_audit(const Call& call);
 
 // attempts.cpp
 net::Reply replace_report(const Call& call);

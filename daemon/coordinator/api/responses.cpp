@@ -5,6 +5,8 @@
 #include "kernelfarm/api/api.hpp"
 #include "kernelfarm/base/log.hpp"
 
+#include "gate.hpp"
+
 namespace kernelfarm::api {
 
 net::Response respond(std::string_view content_type, decltype(net::Response::body) body,
@@ -32,6 +34,9 @@ net::Response render_error(const Error& error) {
   net::Response response =
       respond_json(protocol::ErrorReply{error}, protocol::http_status(error.code));
   if (error.code == ErrorCode::unauthorized) response.headers["www-authenticate"] = "Bearer";
+  if (error.code == ErrorCode::too_many_requests) {
+    response.headers["retry-after"] = std::to_string(failed_login_window / std::chrono::seconds(1));
+  }
   if (response.status >= first_server_fault) log::error("{}", error.text());
   return response;
 }

@@ -29,6 +29,13 @@ const std::vector<Route>& routes() {
       {"GET", "/api/v1/workers", Scope::read, list_workers},
       {"POST", "/api/v1/workers/drain", Scope::operate, drain_workers},
       {"POST", "/api/v1/workers/resume", Scope::operate, resume_workers},
+      {"POST", "/api/v1/workers/{name}/revoke", Scope::admin, revoke_worker},
+      {"POST", "/api/v1/workers/{name}/readmit", Scope::admin, readmit_worker},
+
+      {"POST", "/api/v1/tokens", Scope::admin, create_token},
+      {"GET", "/api/v1/tokens", Scope::admin, list_tokens},
+      {"POST", "/api/v1/tokens/{name}/revoke", Scope::admin, revoke_token},
+      {"GET", "/api/v1/audit", Scope::admin, list_audit},
 
       {"GET", "/api/v1/worker/greeting", anyone, greet_worker},
       {"GET", "/api/v1/worker/enrolment-token", Scope::enrol, confirm_token},

@@ -15,16 +15,21 @@ constexpr std::size_t longest_worker_pattern = 200;
 Result<> check_facts(const protocol::WorkerFacts& facts) {
   KF_TRY(protocol::check_name("worker name", facts.name));
   KF_TRY(protocol::check_name("service environment", facts.service_env_id));
+  for (const protocol::SdkVersion& sdk : facts.sdks) {
+    KF_TRY(protocol::check_name("SDK name", sdk.name));
+    KF_TRY(protocol::check_name("SDK version", sdk.version));
+  }
   return protocol::check_platform(facts.platform);
 }
 
-net::Reply accept_enrolment(Farm& farm, const protocol::Enrolment& enrolment) {
+net::Reply accept_enrolment(const Call& call, const protocol::Enrolment& enrolment) {
   KF_TRY(protocol::negotiate(enrolment.protocol, protocol::spoken_versions));
   KF_TRY(check_facts(enrolment.facts));
   if (!is_sha256(enrolment.credential_sha256)) {
     return fail(ErrorCode::invalid_input, "`credential_sha256` must be 64 lower-case hex digits");
   }
-  KF_TRY(farm.store.enrol(enrolment.facts, enrolment.credential_sha256));
+  KF_TRY(call.farm.store.enrol(enrolment.facts, enrolment.credential_sha256, call.only_in));
+  *call.subject = fmt::format("{} in {}", enrolment.facts.name, enrolment.facts.service_env_id);
   log::info("worker {} enrolled", enrolment.facts.name);
   return respond_done();
 }
@@ -69,6 +74,7 @@ net::Reply change_draining(const Call& call, bool drained) {
     for (const protocol::Worker& worker : workers) {
       log::info("{} {} worker {}", call.caller, drained ? "drained" : "resumed", worker.name);
       call.farm.wakeups.wake_worker(worker.name);
+      *call.subject += (call.subject->empty() ? "" : ", ") + worker.name;
     }
     return respond_json(protocol::WorkerList{.workers = std::move(workers)});
   };
@@ -91,6 +97,23 @@ net::Reply resume_workers(const Call& call) {
   return change_draining(call, false);
 }
 
+net::Reply revoke_worker(const Call& call) {
+  KF_LET(const std::string name, call.name("worker name"));
+  KF_LET(const store::Revocation revocation, call.farm.store.revoke_worker(name));
+  log::info("{} revoked worker {}", call.caller, name);
+  if (revocation.ending) call.farm.announce(*revocation.ending);
+  call.farm.wakeups.wake_worker(name);
+  *call.subject = name;
+  return respond_json(protocol::WorkerList{.workers = {revocation.worker}});
+}
+
+net::Reply readmit_worker(const Call& call) {
+  KF_LET(const std::string name, call.name("worker name"));
+  KF_LET(const protocol::Worker worker, call.farm.store.readmit_worker(name));
+  *call.subject = name;
+  return respond_json(protocol::WorkerList{.workers = {worker}});
+}
+
 net::Reply greet_worker(const Call& /*call*/) {
   return respond_json(protocol::Greeting{.time = system_now()});
 }
@@ -102,9 +125,8 @@ net::Reply confirm_token(const Call& /*call*/) {
 
 net::Reply enrol_worker(const Call& call) {
   return receive_json<protocol::Enrolment>(
-      worker_message_limit, [&farm = call.farm](const protocol::Enrolment& enrolment) {
-        return accept_enrolment(farm, enrolment);
-      });
+      worker_message_limit,
+      [call](const protocol::Enrolment& enrolment) { return accept_enrolment(call, enrolment); });
 }
 
 net::Reply sync_worker(const Call& call) {

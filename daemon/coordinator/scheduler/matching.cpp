@@ -24,6 +24,8 @@ PoolStatus total_for(const Demand& demand, const std::vector<PoolStatus>& pools)
     total.busy += status.busy;
     total.declining += status.declining;
     total.drained += status.drained;
+    total.quarantined += status.quarantined;
+    if (!total.charge) total.charge = status.charge;
     if (!total.excuse) total.excuse = status.excuse;
   }
   return total;
@@ -34,6 +36,9 @@ std::string hindrances_of(const PoolStatus& total) {
   std::vector<std::string> hindrances;
   if (total.busy > 0) hindrances.emplace_back("busy");
   if (total.drained > 0) hindrances.emplace_back("drained");
+  if (total.quarantined > 0) {
+    hindrances.push_back(fmt::format("quarantined ({})", total.charge.value_or("no reason given")));
+  }
   if (total.declining > 0) {
     hindrances.push_back(
         fmt::format("declining work ({})", total.excuse.value_or("no reason given")));
@@ -86,7 +91,7 @@ std::string waiting_for(const Demand& demand, const std::vector<PoolStatus>& poo
   const std::string worker =
       fmt::format("{}{}worker in {}", kind, kind.empty() ? "" : " ", demand.service_env_id);
   const std::string place = place_in_line(jobs_ahead);
-  if (total.busy + total.declining + total.drained < total.online) {
+  if (total.busy + total.declining + total.drained + total.quarantined < total.online) {
     return fmt::format("an idle {} {}; {}", worker, about_to_take_work, place);
   }
   return fmt::format("every {} is {}; {}", worker, hindrances_of(total), place);

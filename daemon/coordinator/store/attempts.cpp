@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "kernelfarm/protocol/json.hpp"
+#include "kernelfarm/scheduler/blame.hpp"
 #include "kernelfarm/store/store.hpp"
 
 #include "job_queries.hpp"
+#include "quarantine.hpp"
 
 namespace kernelfarm::store {
 namespace {
@@ -66,6 +68,7 @@ Result<Ending> end_attempt(Transaction& sql, const Lease& lease, const protocol:
     KF_TRY(sql.run("UPDATE jobs SET state = ?, category = ?, finished_at = ? WHERE id = ?",
                    verdict.job, verdict.report.summary.category, sql.now(), job.id));
   }
+  KF_TRY(assign_blame(sql, lease, verdict));
   return Ending{.lease = lease,
                 .job_state = verdict.job,
                 .reason = verdict.reason,
@@ -135,6 +138,11 @@ Result<std::optional<Ending>> Store::finish(const Lease& lease, const protocol::
     }
     KF_LET(const protocol::Job job, load_job(sql, lease.attempt.job_id));
     KF_LET(Ending ending, end_attempt(sql, lease, job, outcome, scheduler::Retry::may_help));
+    if (outcome.state == protocol::JobState::errored &&
+        ending.job_state == protocol::JobState::queued) {
+      const Duration pause = scheduler::pause_after(standing_of(job).errored_attempts + 1);
+      KF_TRY(sql.run("UPDATE jobs SET retry_at = ? WHERE id = ?", sql.now() + pause, job.id));
+    }
     return ending;
   });
 }

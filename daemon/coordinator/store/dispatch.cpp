@@ -4,6 +4,7 @@
 
 #include "attempts.hpp"
 #include "queue.hpp"
+#include "tokens.hpp"
 
 namespace kernelfarm::store {
 namespace {
@@ -15,9 +16,14 @@ struct SessionRow {
   std::string service_env_id;
   std::string platform;
   bool drained = false;
+  Time quarantined_until;
+  bool revoked = false;
+
+  [[nodiscard]] bool gets_jobs(Time now) const { return !drained && quarantined_until <= now; }
 };
 BOOST_DESCRIBE_STRUCT(SessionRow, (),
-                      (session, previous_session, latest_call, service_env_id, platform, drained))
+                      (session, previous_session, latest_call, service_env_id, platform, drained,
+                       quarantined_until, revoked))
 
 struct RunningRow {
   protocol::JobId job_id = 0;
@@ -29,10 +35,12 @@ BOOST_DESCRIBE_STRUCT(RunningRow, (), (job_id, number, session, cancel_requested
 
 Result<SessionRow> session_of(Transaction& sql, const std::string& worker) {
   KF_LET(auto row, sql.first<SessionRow>("SELECT session, previous_session, latest_call, "
-                                         "service_env_id, platform, drained FROM workers "
+                                         "service_env_id, platform, drained, quarantined_until, "
+                                         "revoked FROM workers "
                                          "WHERE name = ?",
                                          worker));
   if (!row) return fail(ErrorCode::unauthorized, "no worker named {} is enrolled", worker);
+  if (row->revoked) return worker_revoked(worker);
   return *std::move(row);
 }
 
@@ -73,15 +81,14 @@ Result<bool> is_superseded(Transaction& sql, const protocol::PresentState& prese
 Result<> record_presence(Transaction& sql, const protocol::PresentState& present,
                          const SessionRow& before, Time until) {
   constexpr std::string_view update = R"sql(
-      UPDATE workers SET service_env_id = ?, platform = ?, facts = ?, declining = ?, session = ?,
+      UPDATE workers SET platform = ?, facts = ?, declining = ?, session = ?,
         previous_session = ?, latest_call = latest_call + 1, last_seen_at = ?, online_until = ?
       WHERE name = ?)sql";
   const protocol::WorkerFacts& facts = present.facts;
   const bool same_session = present.session == before.session;
-  return sql.run(update, facts.service_env_id, facts.platform, protocol::to_json(facts),
-                 present.declining, present.session,
-                 same_session ? before.previous_session : before.session, sql.now(),
-                 present.leaving ? Time() : until, facts.name);
+  return sql.run(update, facts.platform, protocol::to_json(facts), present.declining,
+                 present.session, same_session ? before.previous_session : before.session,
+                 sql.now(), present.leaving ? Time() : until, facts.name);
 }
 
 /// Renews the lease of the worker's running attempt, or ends an attempt that it will never run.
@@ -118,14 +125,16 @@ Result<std::optional<Ending>> settle_attempt(Transaction& sql,
 Result<std::optional<protocol::JobId>> claimable_by(Transaction& sql, const SyncCall& call) {
   KF_LET(const SessionRow worker, session_of(sql, call.worker));
   KF_LET(const auto running, running_on(sql, call.worker));
-  if (worker.latest_call != call.number || running || worker.drained) return std::nullopt;
-  return next_job_for(sql, {.service_env_id = worker.service_env_id, .platform = worker.platform});
+  if (worker.latest_call != call.number || running || !worker.gets_jobs(sql.now()))
+    return std::nullopt;
+  return next_job_for(sql, call.worker,
+                      {.service_env_id = worker.service_env_id, .platform = worker.platform});
 }
 
 Result<protocol::AttemptId> start_attempt(Transaction& sql, protocol::JobId job,
                                           const std::string& worker, Time lease_until) {
   constexpr std::string_view take_job = R"sql(
-      UPDATE jobs SET state = 'running', attempt = attempt + 1, worker = ?,
+      UPDATE jobs SET state = 'running', attempt = attempt + 1, worker = ?, retry_at = NULL,
         started_at = COALESCE(started_at, ?)
       WHERE id = ? RETURNING attempt)sql";
   constexpr std::string_view insert = R"sql(
@@ -147,6 +156,11 @@ Result<CheckIn> Store::check_in(const protocol::PresentState& present) {
       return fail(ErrorCode::conflict, "a newer process is running as worker {}", worker)
           .with_hint("Each worker needs a data folder of its own, and not a copy of another's.");
     }
+    if (present.facts.service_env_id != before.service_env_id) {
+      return fail(ErrorCode::forbidden, "worker {} is enrolled in {}, not in {}", worker,
+                  before.service_env_id, present.facts.service_env_id)
+          .with_hint("Enrol it again, with a token for that environment.");
+    }
     const Time until = sql.now() + lease_duration_;
     KF_TRY(record_presence(sql, present, before, until));
     KF_LET(auto ending, settle_attempt(sql, present, until));
@@ -163,7 +177,7 @@ Result<std::optional<scheduler::Orders>> Store::orders_for(const SyncCall& call,
     if (worker.latest_call != call.number) return std::nullopt;
     KF_LET(const auto running, running_on(sql, call.worker));
     scheduler::Orders orders = scheduler::reconcile(present, running);
-    if (worker.drained) orders.may_claim = false;
+    if (!worker.gets_jobs(sql.now())) orders.may_claim = false;
     return orders;
   });
 }

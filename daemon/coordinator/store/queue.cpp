@@ -1,5 +1,8 @@
 #include "queue.hpp"
 
+#include "kernelfarm/scheduler/blame.hpp"
+#include "kernelfarm/store/store.hpp"
+
 namespace kernelfarm::store {
 namespace {
 
@@ -10,21 +13,36 @@ struct PoolRow {
   int declining = 0;
   std::optional<std::string> excuse;
   int drained = 0;
+  int quarantined = 0;
+  std::optional<std::string> charge;
 };
-BOOST_DESCRIBE_STRUCT(PoolRow, (), (platform, online, busy, declining, excuse, drained))
+BOOST_DESCRIBE_STRUCT(PoolRow, (),
+                      (platform, online, busy, declining, excuse, drained, quarantined, charge))
+
+struct DemandRow {
+  std::string service_env_id;
+  std::string system;
+  std::string architecture;
+};
+BOOST_DESCRIBE_STRUCT(DemandRow, (), (service_env_id, system, architecture))
 
 Result<std::vector<scheduler::PoolStatus>> pools_in(Transaction& sql,
                                                     const std::string& environment) {
   constexpr std::string_view census = R"sql(
-      SELECT w.platform, COUNT(*), COUNT(CASE WHEN w.drained = 0 THEN a.worker END),
-             COUNT(CASE WHEN w.drained = 0 AND a.worker IS NULL THEN w.declining END),
-             MIN(CASE WHEN w.drained = 0 AND a.worker IS NULL
-                      THEN w.name || ': ' || w.declining END),
-             COUNT(CASE WHEN w.drained = 1 THEN 1 END)
-      FROM workers w LEFT JOIN attempts a ON a.worker = w.name AND a.state = 'running'
-      WHERE w.service_env_id = ? AND w.online_until > ?
-      GROUP BY w.platform)sql";
-  KF_LET(const auto rows, sql.all<PoolRow>(census, environment, sql.now()));
+      SELECT platform, COUNT(*), COUNT(CASE WHEN state = 'busy' THEN 1 END),
+             COUNT(CASE WHEN state = 'free' THEN declining END),
+             MIN(CASE WHEN state = 'free' THEN name || ': ' || declining END),
+             COUNT(CASE WHEN state = 'drained' THEN 1 END),
+             COUNT(CASE WHEN state = 'quarantined' THEN 1 END),
+             MIN(CASE WHEN state = 'quarantined' THEN name || ': ' || quarantine END)
+      FROM (SELECT w.name, w.platform, w.declining, w.quarantine,
+                   CASE WHEN w.drained = 1 THEN 'drained'
+                        WHEN w.quarantined_until > ? THEN 'quarantined'
+                        WHEN a.worker IS NOT NULL THEN 'busy' ELSE 'free' END AS state
+            FROM workers w LEFT JOIN attempts a ON a.worker = w.name AND a.state = 'running'
+            WHERE w.service_env_id = ? AND w.online_until > ?) AS online
+      GROUP BY platform)sql";
+  KF_LET(const auto rows, sql.all<PoolRow>(census, sql.now(), environment, sql.now()));
   std::vector<scheduler::PoolStatus> pools;
   pools.reserve(rows.size());
   for (const PoolRow& row : rows) {
@@ -33,7 +51,9 @@ Result<std::vector<scheduler::PoolStatus>> pools_in(Transaction& sql,
                      .busy = row.busy,
                      .declining = row.declining,
                      .excuse = row.excuse,
-                     .drained = row.drained});
+                     .drained = row.drained,
+                     .quarantined = row.quarantined,
+                     .charge = row.charge});
   }
   return pools;
 }
@@ -55,15 +75,29 @@ Result<std::int64_t> count_ahead(Transaction& sql, const scheduler::Demand& dema
 
 }  // namespace
 
-Result<std::optional<protocol::JobId>> next_job_for(Transaction& sql, const scheduler::Pool& pool) {
+Result<std::optional<protocol::JobId>> next_job_for(Transaction& sql, const std::string& worker,
+                                                    const scheduler::Pool& pool) {
   constexpr std::string_view head_of_line = R"sql(
-      SELECT id, priority FROM jobs
+      SELECT id, priority FROM jobs j
       WHERE state = 'queued' AND service_env_id = ? AND system = ? AND architecture = ?
+        AND (retry_at IS NULL OR retry_at <= ? OR (retry_at <= ? AND NOT (
+          ? IN (SELECT worker FROM attempts WHERE job_id = j.id AND state = 'errored')
+          AND EXISTS (
+            SELECT 1 FROM workers w
+            WHERE w.service_env_id = j.service_env_id
+              AND w.platform LIKE j.system || '%' || j.architecture
+              AND w.online_until > ? AND w.quarantined_until <= ?
+              AND w.drained = 0 AND w.declining IS NULL
+              AND w.name NOT IN (SELECT worker FROM attempts
+                                 WHERE job_id = j.id AND state = 'errored')))))
       ORDER BY priority DESC, id LIMIT 1)sql";
+  const Time now = sql.now();
   std::optional<scheduler::QueuedJob> next;
   for (const scheduler::Demand& demand : scheduler::demands_met_by(pool)) {
-    KF_LET(const auto head, sql.first<scheduler::QueuedJob>(head_of_line, demand.service_env_id,
-                                                            demand.system, demand.architecture));
+    KF_LET(const auto head,
+           sql.first<scheduler::QueuedJob>(
+               head_of_line, demand.service_env_id, demand.system, demand.architecture,
+               now - scheduler::wait_for_another_worker, now, worker, now, now));
     if (head && (!next || scheduler::runs_before(*head, *next))) next = head;
   }
   if (!next) return std::nullopt;
@@ -71,6 +105,12 @@ Result<std::optional<protocol::JobId>> next_job_for(Transaction& sql, const sche
 }
 
 Result<std::string> QueueView::waiting_for(const protocol::Job& job) {
+  if (job.attempt > 0) {
+    KF_LET(const auto retry_at, sql_->one<Time>("SELECT retry_at FROM jobs WHERE id = ?", job.id));
+    if (retry_at > sql_->now()) {
+      return fmt::format("attempt {} errored, and the next follows a short pause", job.attempt);
+    }
+  }
   const scheduler::Demand demand = scheduler::demand_of(job.request);
   const auto [pools, is_new] = pools_by_environment_.try_emplace(demand.service_env_id);
   if (is_new) {
@@ -79,6 +119,21 @@ Result<std::string> QueueView::waiting_for(const protocol::Job& job) {
   KF_LET(const std::int64_t ahead,
          count_ahead(*sql_, demand, {.id = job.id, .priority = job.request.priority}));
   return scheduler::waiting_for(demand, pools->second, ahead);
+}
+
+Result<std::vector<scheduler::Demand>> Store::due_retries() {
+  return database_->read([](Transaction& sql) -> Result<std::vector<scheduler::Demand>> {
+    KF_LET(const auto rows,
+           sql.all<DemandRow>("SELECT DISTINCT service_env_id, system, architecture "
+                              "FROM jobs WHERE state = 'queued' AND retry_at <= ?",
+                              sql.now()));
+    std::vector<scheduler::Demand> demands;
+    demands.reserve(rows.size());
+    for (const DemandRow& row : rows) {
+      demands.push_back({row.service_env_id, row.system, row.architecture});
+    }
+    return demands;
+  });
 }
 
 }  // namespace kernelfarm::store

@@ -8,8 +8,10 @@
 
 namespace kernelfarm::store {
 
-/// The queued job that a worker of the pool should take.
-Result<std::optional<protocol::JobId>> next_job_for(Transaction& sql, const scheduler::Pool& pool);
+/// The queued job that this worker of the pool should take. It passes over a job that is pausing,
+/// and for a while over one that errored on it and that another worker could try.
+Result<std::optional<protocol::JobId>> next_job_for(Transaction& sql, const std::string& worker,
+                                                    const scheduler::Pool& pool);
 
 /// Says what queued jobs wait for, counting each environment's workers only once.
 class QueueView {

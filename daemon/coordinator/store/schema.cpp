@@ -94,6 +94,33 @@ CREATE TABLE job_blobs (
   PRIMARY KEY (job_id, sha256)
 );
 CREATE INDEX job_blobs_by_digest ON job_blobs (sha256, size))sql",
+    R"sql(
+ALTER TABLE tokens ADD COLUMN service_env_id TEXT;
+ALTER TABLE tokens ADD COLUMN expires_at BIGINT;
+ALTER TABLE tokens ADD COLUMN revoked BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE workers ADD COLUMN revoked BIGINT NOT NULL DEFAULT 0;
+
+CREATE TABLE audit (
+  id {serial_key},
+  made_at BIGINT NOT NULL,
+  who TEXT NOT NULL,
+  action TEXT NOT NULL,
+  subject TEXT NOT NULL,
+  peer TEXT NOT NULL
+))sql",
+    R"sql(
+ALTER TABLE workers ADD COLUMN quarantine TEXT;
+ALTER TABLE workers ADD COLUMN quarantined_until BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE jobs ADD COLUMN retry_at BIGINT;
+CREATE INDEX jobs_to_retry ON jobs (state, retry_at) WHERE retry_at IS NOT NULL;
+
+CREATE TABLE strikes (
+  job_id BIGINT NOT NULL,
+  worker TEXT NOT NULL,
+  reason TEXT NOT NULL,
+  confirmed BIGINT NOT NULL DEFAULT 0,
+  PRIMARY KEY (job_id, worker)
+))sql",
 };
 
 }  // namespace

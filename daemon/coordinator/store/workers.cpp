@@ -2,6 +2,8 @@
 #include "kernelfarm/protocol/json.hpp"
 #include "kernelfarm/store/store.hpp"
 
+#include "attempts.hpp"
+#include "quarantine.hpp"
 #include "tokens.hpp"
 
 namespace kernelfarm::store {
@@ -10,8 +12,9 @@ namespace {
 struct NameHolder {
   std::string credential_sha256;
   Time online_until;
+  bool revoked = false;
 };
-BOOST_DESCRIBE_STRUCT(NameHolder, (), (credential_sha256, online_until))
+BOOST_DESCRIBE_STRUCT(NameHolder, (), (credential_sha256, online_until, revoked))
 
 struct WorkerRow {
   std::string facts;
@@ -20,15 +23,17 @@ struct WorkerRow {
   Time online_until;
   std::optional<protocol::JobId> job_id;
   bool drained = false;
+  std::optional<std::string> quarantined;
 };
 BOOST_DESCRIBE_STRUCT(WorkerRow, (),
-                      (facts, declining, last_seen_at, online_until, job_id, drained))
+                      (facts, declining, last_seen_at, online_until, job_id, drained, quarantined))
 
 /// Takes the name from an offline worker with another credential, which then no longer works.
 Result<> free_name(Transaction& sql, const std::string& name, const std::string& credential) {
   KF_LET(const auto holder,
-         sql.first<NameHolder>("SELECT credential_sha256, online_until FROM workers WHERE name = ?",
-                               name));
+         sql.first<NameHolder>(
+             "SELECT credential_sha256, online_until, revoked FROM workers WHERE name = ?", name));
+  if (holder && holder->revoked) return worker_revoked(name);
   if (!holder || holder->credential_sha256 == credential) return {};
   if (holder->online_until > sql.now()) {
     return fail(ErrorCode::conflict, "another worker named {} is online", name)
@@ -49,30 +54,61 @@ Result<> free_credential(Transaction& sql, const std::string& name, const std::s
     return fail(ErrorCode::conflict, "the credential is already in use as a token")
         .with_hint("A worker makes a random credential of its own.");
   }
+  if (token->revoked) return worker_revoked(token->name);
   if (token->name == name) return {};
   KF_TRY(sql.run("DELETE FROM workers WHERE name = ?", token->name));
   return delete_token(sql, credential);
 }
 
-Result<std::vector<protocol::Worker>> all_workers(Transaction& sql) {
+/// Checks an enrolment whose token is limited to `environment`.
+Result<> confine(Transaction& sql, const std::string& environment,
+                 const protocol::WorkerFacts& facts, const std::string& credential) {
+  if (facts.service_env_id != environment) {
+    return fail(ErrorCode::forbidden, "the token enrols workers only in {}, not in {}", environment,
+                facts.service_env_id)
+        .with_hint(fmt::format("Pass --service-env-id {}, or use another token.", environment));
+  }
+  KF_LET(const auto outsider,
+         sql.first<std::string>("SELECT name FROM workers WHERE service_env_id <> ? "
+                                "AND (name = ? OR credential_sha256 = ?)",
+                                environment, facts.name, credential));
+  if (!outsider) return {};
+  return fail(ErrorCode::forbidden, "worker {} belongs to another environment than {}", *outsider,
+              environment)
+      .with_hint("Give this one another --name.");
+}
+
+/// All of them, or the one with the given name.
+Result<std::vector<protocol::Worker>> find_workers(Transaction& sql,
+                                                   const std::optional<std::string>& name = {}) {
   constexpr std::string_view roster = R"sql(
-      SELECT w.facts, w.declining, w.last_seen_at, w.online_until, a.job_id, w.drained
+      SELECT w.facts, w.declining, w.last_seen_at, w.online_until, a.job_id, w.drained,
+             CASE WHEN w.revoked = 1 THEN 'revoked by an operator'
+                  WHEN w.quarantined_until > ? THEN w.quarantine END
       FROM workers w LEFT JOIN attempts a ON a.worker = w.name AND a.state = 'running'
+      WHERE w.name = COALESCE(?, w.name)
       ORDER BY w.name)sql";
-  KF_LET(const auto rows, sql.all<WorkerRow>(roster));
+  KF_LET(const auto rows, sql.all<WorkerRow>(roster, sql.now(), name));
   std::vector<protocol::Worker> found;
   for (const WorkerRow& row : rows) {
     KF_LET(auto facts, protocol::from_json<protocol::WorkerFacts>(row.facts));
     found.push_back({std::move(facts), row.online_until > sql.now(), row.job_id, row.declining,
-                     row.last_seen_at, row.drained});
+                     row.last_seen_at, row.drained, row.quarantined});
   }
   return found;
+}
+
+Result<protocol::Worker> worker_named(Transaction& sql, const std::string& name) {
+  KF_LET(auto found, find_workers(sql, name));
+  if (!found.empty()) return std::move(found.front());
+  return fail(ErrorCode::not_found, "there is no worker named {}", name)
+      .with_hint("`kernelfarm workers list` shows their names.");
 }
 
 Result<std::vector<protocol::Worker>> selected_workers(Transaction& sql,
                                                        const protocol::WorkerSelection& selection) {
   const std::optional<std::string>& environment = selection.service_env_id;
-  KF_LET(auto workers, all_workers(sql));
+  KF_LET(auto workers, find_workers(sql));
   std::erase_if(workers, [&](const protocol::Worker& worker) {
     return !matches_glob(selection.pattern, worker.name) ||
            (environment && *environment != worker.service_env_id);
@@ -85,7 +121,8 @@ Result<std::vector<protocol::Worker>> selected_workers(Transaction& sql,
 
 }  // namespace
 
-Result<> Store::enrol(const protocol::WorkerFacts& facts, const std::string& credential_sha256) {
+Result<> Store::enrol(const protocol::WorkerFacts& facts, const std::string& credential_sha256,
+                      const std::optional<std::string>& only_in) {
   constexpr std::string_view upsert = R"sql(
       INSERT INTO workers (name, credential_sha256, service_env_id, platform, facts, last_seen_at,
                            online_until)
@@ -95,6 +132,7 @@ Result<> Store::enrol(const protocol::WorkerFacts& facts, const std::string& cre
         platform = excluded.platform, facts = excluded.facts, last_seen_at = excluded.last_seen_at,
         online_until = excluded.online_until, latest_call = workers.latest_call + 1)sql";
   return database_->write([&](Transaction& sql) -> Result<> {
+    if (only_in) KF_TRY(confine(sql, *only_in, facts, credential_sha256));
     KF_TRY(free_name(sql, facts.name, credential_sha256));
     KF_TRY(free_credential(sql, facts.name, credential_sha256));
     KF_TRY(insert_token(sql, credential_sha256, {.name = facts.name, .scopes = {Scope::work}}));
@@ -104,18 +142,50 @@ Result<> Store::enrol(const protocol::WorkerFacts& facts, const std::string& cre
 }
 
 Result<std::vector<protocol::Worker>> Store::workers() {
-  return database_->read([](Transaction& sql) { return all_workers(sql); });
+  return database_->read([](Transaction& sql) { return find_workers(sql); });
 }
 
 Result<std::vector<protocol::Worker>> Store::set_drained(const protocol::WorkerSelection& selection,
                                                          bool drained) {
   return database_->write([&](Transaction& sql) -> Result<std::vector<protocol::Worker>> {
-    KF_LET(auto selected, selected_workers(sql, selection));
-    for (protocol::Worker& worker : selected) {
+    KF_LET(const auto selected, selected_workers(sql, selection));
+    for (const protocol::Worker& worker : selected) {
       KF_TRY(sql.run("UPDATE workers SET drained = ? WHERE name = ?", drained, worker.name));
-      worker.drained = drained;
+      if (!drained) KF_TRY(lift_quarantine(sql, worker.name));
     }
-    return selected;
+    return selected_workers(sql, selection);
+  });
+}
+
+Result<protocol::Worker> Store::worker(const std::string& name) {
+  return database_->read([&](Transaction& sql) { return worker_named(sql, name); });
+}
+
+Result<Revocation> Store::revoke_worker(const std::string& name) {
+  return database_->write([&](Transaction& sql) -> Result<Revocation> {
+    KF_LET(const protocol::Worker worker, worker_named(sql, name));
+    KF_TRY(sql.run("UPDATE tokens SET revoked = 1 WHERE scopes = 'work' AND name = ?", name));
+    KF_TRY(
+        sql.run("UPDATE workers SET revoked = 1, online_until = 0, latest_call = latest_call + 1 "
+                "WHERE name = ?",
+                name));
+    Revocation revocation;
+    if (worker.job_id) {
+      KF_LET(const int number,
+             sql.one<int>("SELECT attempt FROM jobs WHERE id = ?", worker.job_id));
+      const Lease lease{.worker = name, .attempt = {*worker.job_id, number}};
+      KF_LET(revocation.ending, revoke_lease(sql, lease, protocol::JobState::queued,
+                                             fmt::format("worker {} was revoked", name)));
+    }
+    KF_LET(revocation.worker, worker_named(sql, name));
+    return revocation;
+  });
+}
+
+Result<protocol::Worker> Store::readmit_worker(const std::string& name) {
+  return database_->write([&](Transaction& sql) -> Result<protocol::Worker> {
+    KF_TRY(sql.run("UPDATE workers SET revoked = 0 WHERE name = ?", name));
+    return worker_named(sql, name);
   });
 }
 

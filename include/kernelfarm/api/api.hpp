@@ -23,11 +23,12 @@ struct Farm;
 /// The farm's HTTP interface. It must outlive the server that calls it. Thread-safe.
 class Api {
  public:
-  Api(config::Config config, Storage storage);
+  Api(config::Config config, Storage storage, bool anonymous_read = false);
   ~Api();
 
   net::Reply handle(const net::Request& request);
   /// Ends the attempts whose workers have fallen silent, and wakes whoever waits on their jobs.
+  /// Also offers the jobs whose pause after an errored attempt is over.
   Result<> expire_leases();
   /// Removes the logs and artifacts of finished jobs, oldest first, down to the configured limits.
   Result<> apply_retention(Time now, const std::stop_token& stop);

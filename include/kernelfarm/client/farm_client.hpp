@@ -7,6 +7,7 @@
 #include <string>
 
 #include "kernelfarm/client/connection.hpp"
+#include "kernelfarm/protocol/access.hpp"
 #include "kernelfarm/protocol/job.hpp"
 #include "kernelfarm/protocol/worker.hpp"
 
@@ -66,6 +67,14 @@ class FarmClient {
   /// Both give the selected workers, and fail as `not_found` if there is none.
   Result<protocol::WorkerList> drain(const protocol::WorkerSelection& selection);
   Result<protocol::WorkerList> resume(const protocol::WorkerSelection& selection);
+  Result<protocol::WorkerList> revoke_worker(const std::string& name);
+  Result<protocol::WorkerList> readmit_worker(const std::string& name);
+
+  Result<protocol::NewToken> create_token(const protocol::TokenRequest& request);
+  Result<protocol::TokenList> tokens();
+  Result<protocol::TokenInfo> revoke_token(const std::string& name);
+  Result<protocol::AuditPage> audit(std::optional<std::int64_t> limit,
+                                    const std::optional<std::string>& cursor);
 
  private:
   template <class Message>

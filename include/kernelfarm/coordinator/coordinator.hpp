@@ -20,6 +20,7 @@ struct Options {
   int most_connections_per_peer = 10'000;
   int client_patience_seconds = 60;
   std::chrono::seconds lease{90};
+  bool anonymous_read = false;  ///< Whether the scope `read` needs no token.
   /// Called several times a second, for as long as the store answers.
   std::function<void()> on_leases_checked = [] {};
 };

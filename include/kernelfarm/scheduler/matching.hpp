@@ -51,6 +51,8 @@ struct PoolStatus {
   int declining = 0;                  ///< Of those that are not busy.
   std::optional<std::string> excuse;  ///< One declining worker's name and reason.
   int drained = 0;                    ///< These count as neither busy nor declining.
+  int quarantined = 0;                ///< Of those that are not drained; likewise.
+  std::optional<std::string> charge;  ///< One quarantined worker's name and reason.
 };
 
 /// Counting further would cost more than the figure is worth.

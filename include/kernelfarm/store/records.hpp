@@ -16,15 +16,19 @@ enum class Scope {
   read,
   submit,   ///< Also cancel and retry.
   operate,  ///< Drain and resume workers.
+  invoke,   ///< Run scripts on workers.
   admin,    ///< Whatever a person may do, which is neither of the next two.
   enrol,
   work,  ///< Held by workers' own credentials alone.
 };
-BOOST_DESCRIBE_ENUM(Scope, read, submit, operate, admin, enrol, work)
+BOOST_DESCRIBE_ENUM(Scope, read, submit, operate, invoke, admin, enrol, work)
 
 struct Token {
   std::string name;  ///< For a worker's credential, the worker's.
   std::set<Scope> scopes;
+  std::optional<std::string> service_env_id;  ///< The only one that it enrols workers into.
+  std::optional<Time> expires_at;
+  bool revoked = false;
 
   [[nodiscard]] bool allows(Scope scope) const;
 };
@@ -64,6 +68,11 @@ struct Ending {
   protocol::JobState job_state = protocol::JobState::errored;
   std::optional<std::string> reason;
   scheduler::Demand demand;
+};
+
+struct Revocation {
+  protocol::Worker worker;
+  std::optional<Ending> ending;  ///< Of the attempt that it was running.
 };
 
 struct LogStatus {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "kernelfarm/base/time.hpp"
+#include "kernelfarm/protocol/access.hpp"
 #include "kernelfarm/scheduler/reconcile.hpp"
 #include "kernelfarm/store/records.hpp"
 #include "kernelfarm/store/retention.hpp"
@@ -35,10 +37,26 @@ class Store {
 
   // Tokens.
 
-  /// Stores only the secret's digest. A secret that is already known keeps what it has.
+  /// Stores only the secret's digest. A secret that is already known keeps what it has, even if
+  /// it is revoked. A name that is taken gets a number: "admin-2".
   Result<> add_token(const std::string& secret, const Token& token);
-  /// Fails as `unauthorized` for an unknown secret.
+  /// Fails as `conflict` if the name is taken.
+  Result<protocol::TokenInfo> create_token(const std::string& secret, Token token,
+                                           std::optional<Duration> lifetime);
+  /// Without workers' credentials and revoked tokens.
+  Result<std::vector<protocol::TokenInfo>> tokens();
+  /// Fails as `conflict` for the last admin token that does not expire.
+  Result<protocol::TokenInfo> revoke_token(const std::string& name);
+  /// Fails as `unauthorized` for an unknown, expired or revoked secret, but as `forbidden` for a
+  /// revoked worker's.
   Result<Token> authenticate(const std::string& secret);
+
+  // The audit log.
+
+  /// Gives the entry its id and time.
+  Result<> record(const protocol::AuditEntry& entry);
+  /// `limit` is at least 1.
+  Result<protocol::AuditPage> audit(std::optional<std::int64_t> before, std::size_t limit);
 
   // Jobs.
 
@@ -53,7 +71,14 @@ class Store {
   // Workers.
 
   /// Fails as `conflict` if another online worker has the name. An offline one loses it.
-  Result<> enrol(const protocol::WorkerFacts& facts, const std::string& credential_sha256);
+  /// With `only_in`, fails as `forbidden` if it would touch any other environment.
+  Result<> enrol(const protocol::WorkerFacts& facts, const std::string& credential_sha256,
+                 const std::optional<std::string>& only_in = std::nullopt);
+  /// Ends the worker's credential for good, and its attempt, and bars its name.
+  Result<Revocation> revoke_worker(const std::string& name);
+  /// Frees a revoked worker's name for a new credential.
+  Result<protocol::Worker> readmit_worker(const std::string& name);
+  Result<protocol::Worker> worker(const std::string& name);
   /// Records what an enrolled worker says, and renews or ends its attempt accordingly. Fails as
   /// `conflict` for a session that a newer one has replaced.
   Result<CheckIn> check_in(const protocol::PresentState& present);
@@ -62,7 +87,7 @@ class Store {
                                                       const protocol::PresentState& present);
   Result<std::vector<protocol::Worker>> workers();
   /// Stops or resumes giving jobs to the selected workers, and gives them as they then are. Fails
-  /// as `not_found` if there is none.
+  /// as `not_found` if there is none. Resuming also lifts a quarantine.
   Result<std::vector<protocol::Worker>> set_drained(const protocol::WorkerSelection& selection,
                                                     bool drained);
 
@@ -70,6 +95,8 @@ class Store {
 
   /// Starts an attempt at the first job that the worker can run. Writes only if there is one.
   Result<std::optional<protocol::AttemptId>> claim(const SyncCall& call);
+  /// What the queued jobs need whose pause after an errored attempt is over.
+  Result<std::vector<scheduler::Demand>> due_retries();
   Result<> check_lease(const Lease& lease);
   /// The log's acknowledged size.
   Result<std::uint64_t> log_size(const Lease& lease);

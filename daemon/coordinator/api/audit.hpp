@@ -1,0 +1,11 @@
+#pragma once
+
+#include "routes.hpp"
+
+namespace kernelfarm::api {
+
+/// Handles the call. If it changes the farm, that is in the audit log before the reply is sent.
+/// Workers' traffic is left out, as their attempts are its record.
+net::Reply handle_audited(const Route& route, const Call& call);
+
+}  // namespace kernelfarm::api

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "kernelfarm/net/server.hpp"
+#include "kernelfarm/store/store.hpp"
+
+namespace kernelfarm::api {
+
+constexpr Duration failed_login_window = std::chrono::minutes(1);
+
+/// Decides who a request is from, and whether they may make it. Thread-safe.
+class Gate {
+ public:
+  Gate(store::Store& store, bool anonymous_read) : store_(store), anonymous_read_(anonymous_read) {}
+
+  /// The caller's token, if it allows `scope`. A valid one is served whatever its peer has tried.
+  Result<store::Token> admit(const net::Request& request, store::Scope scope);
+
+ private:
+  /// Gives whether the peer has now failed too often.
+  bool count_failure(const std::string& peer);
+
+  store::Store& store_;
+  bool anonymous_read_;
+  std::mutex mutex_;
+  Stopwatch window_;
+  std::map<std::string, int> failures_by_peer_;
+};
+
+}  // namespace kernelfarm::api

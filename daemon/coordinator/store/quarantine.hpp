@@ -1,0 +1,16 @@
+#pragma once
+
+#include "kernelfarm/scheduler/endings.hpp"
+#include "kernelfarm/store/records.hpp"
+
+#include "sql.hpp"
+
+namespace kernelfarm::store {
+
+/// Counts the end of an attempt for or against the workers that have tried its job.
+Result<> assign_blame(Transaction& sql, const Lease& lease, const scheduler::Verdict& verdict);
+
+/// Also forgets the worker's strikes.
+Result<> lift_quarantine(Transaction& sql, const std::string& worker);
+
+}  // namespace kernelfarm::store

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <boost/describe/class.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/base/time.hpp"
+
+/// The messages about who may do what, and who did.
+namespace kernelfarm::protocol {
+
+struct TokenRequest {
+  std::string name;
+  std::vector<std::string> scopes;
+  std::optional<std::int64_t> expires_in_seconds;
+  std::optional<std::string> service_env_id;  ///< The only one that it enrols workers into.
+};
+BOOST_DESCRIBE_STRUCT(TokenRequest, (), (name, scopes, expires_in_seconds, service_env_id))
+
+struct TokenInfo {
+  std::string name;
+  std::vector<std::string> scopes;
+  std::optional<std::string> service_env_id;
+  Time created_at;
+  std::optional<Time> expires_at;
+  bool expired = false;
+};
+BOOST_DESCRIBE_STRUCT(TokenInfo, (),
+                      (name, scopes, service_env_id, created_at, expires_at, expired))
+
+/// The only message that ever holds the secret.
+struct NewToken : TokenInfo {
+  std::string token;
+};
+BOOST_DESCRIBE_STRUCT(NewToken, (TokenInfo), (token))
+
+struct TokenList {
+  std::vector<TokenInfo> tokens;
+};
+BOOST_DESCRIBE_STRUCT(TokenList, (), (tokens))
+
+struct AuditEntry {
+  std::int64_t id = 0;
+  Time time;
+  std::string who;     ///< The token's name.
+  std::string action;  ///< The route: "POST /api/v1/jobs/{id}/cancel".
+  std::string subject;
+  std::string peer;
+};
+BOOST_DESCRIBE_STRUCT(AuditEntry, (), (id, time, who, action, subject, peer))
+
+struct AuditPage {
+  std::vector<AuditEntry> entries;  ///< Newest first.
+  std::optional<std::string> next;
+};
+BOOST_DESCRIBE_STRUCT(AuditPage, (), (entries, next))
+
+}  // namespace kernelfarm::protocol
