@@ -135,9 +135,64 @@ paths:
 
   /api/v1/workers/resume:
     post:
-      summary: Give drained workers jobs again
+      summary: Give drained or quarantined workers jobs again
       requestBody: *selection
       responses: *selected
+
+  /api/v1/workers/{name}/revoke:
+    parameters: [$ref: "#/components/parameters/Name"]
+    post:
+      summary: End a worker's credential and attempt, and bar its name
+      description: Needs the scope `admin`, as do readmitting, tokens and the audit log.
+      responses: *selected
+
+  /api/v1/workers/{name}/readmit:
+    parameters: [$ref: "#/components/parameters/Name"]
+    post:
+      summary: Let a revoked worker enrol again, with a new credential
+      responses: *selected
+
+  /api/v1/tokens:
+    post:
+      summary: Create a token
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/TokenRequest"}}}
+      responses:
+        "201":
+          description: The token, with its secret.
+          content: {application/json: {schema: {$ref: "#/components/schemas/NewToken"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+    get:
+      summary: List the tokens
+      responses:
+        "200":
+          description: All that are not revoked.
+          content: {application/json: {schema: {$ref: "#/components/schemas/TokenList"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/tokens/{name}/revoke:
+    parameters: [$ref: "#/components/parameters/Name"]
+    post:
+      summary: Revoke a token
+      description: The last admin token that does not expire is a `conflict`.
+      responses:
+        "200":
+          description: The token as it was.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Token"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/audit:
+    get:
+      summary: List who changed what, newest first
+      parameters:
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, default: 50}}
+        - {name: cursor, in: query, schema: {type: string}, description: The last page's `next`.}
+      responses:
+        "200":
+          description: One page, of at most 1000 entries.
+          content: {application/json: {schema: {$ref: "#/components/schemas/AuditPage"}}}
+        default: {$ref: "#/components/responses/Refusal"}
 
   # The worker protocol. Its messages are the structs in include/kernelfarm/protocol/worker.hpp.
 
@@ -187,7 +242,7 @@ paths:
     parameters: [$ref: "#/components/parameters/Sha256"]
     get:
       tags: [worker]
-      summary: Download an SDK archive that the configuration gives as a path
+      summary: Download an SDK archive, given as a path, that is on offer to the running attempt
       responses:
         "200": {$ref: "#/components/responses/Bytes"}
         default: {$ref: "#/components/responses/Refusal"}
@@ -245,6 +300,7 @@ components:
 
   parameters:
     JobId: {name: id, in: path, required: true, schema: {type: integer}}
+    Name: {name: name, in: path, required: true, schema: {type: string}}
     Sha256: {name: sha256, in: path, required: true, schema: {$ref: "#/components/schemas/Sha256"}}
 
   responses:
@@ -380,6 +436,59 @@ components:
       type: object
       properties:
         jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
+        next: {type: [string, "null"]}
+
+    Scopes: {type: array, items: {enum: [read, submit, operate, invoke, admin, enrol]}}
+
+    TokenRequest:
+      type: object
+      required: [name, scopes]
+      properties:
+        name: {type: string}
+        scopes: {$ref: "#/components/schemas/Scopes"}
+        expires_in_seconds: {type: [integer, "null"], minimum: 1}
+        service_env_id: {type: [string, "null"], description: Limits an enrolment token.}
+
+    Token:
+      type: object
+      properties:
+        name: {type: string}
+        scopes: {$ref: "#/components/schemas/Scopes"}
+        service_env_id: {type: [string, "null"]}
+        created_at: {type: string, format: date-time}
+        expires_at: {type: [string, "null"], format: date-time}
+        expired: {type: boolean}
+
+    NewToken:
+      type: object
+      properties:
+        name: {type: string}
+        scopes: {$ref: "#/components/schemas/Scopes"}
+        service_env_id: {type: [string, "null"]}
+        created_at: {type: string, format: date-time}
+        expires_at: {type: [string, "null"], format: date-time}
+        expired: {type: boolean}
+        token: {type: string, description: The secret. It is never shown again.}
+
+    TokenList:
+      type: object
+      properties:
+        tokens: {type: array, items: {$ref: "#/components/schemas/Token"}}
+
+    AuditPage:
+      type: object
+      properties:
+        entries:
+          type: array
+          items:
+            type: object
+            properties:
+              id: {type: integer}
+              time: {type: string, format: date-time}
+              who: {type: string, description: The token's name.}
+              action: {type: string, description: The method and the route.}
+              subject: {type: string}
+              peer: {type: string}
         next: {type: [string, "null"]}
 
     WorkerSelection:

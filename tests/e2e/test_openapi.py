@@ -96,6 +96,10 @@ def test_replies_hold_exactly_what_is_described(farm, repository, tmp_path):
     call(farm, "GET", f"{job}/artifacts/{{path}}", id=good, path="kernel.bin")
     call(farm, "POST", f"{job}/cancel", id=stuck["id"])
     call(farm, "POST", f"{job}/retry", id=bad, status=201)
+    call(farm, "POST", "/api/v1/tokens", {"name": "ci", "scopes": ["read"]}, status=201)
+    call(farm, "GET", "/api/v1/tokens")
+    call(farm, "POST", "/api/v1/tokens/{name}/revoke", name="ci")
+    assert call(farm, "GET", "/api/v1/audit")["entries"]
     call(farm, "GET", job, id=999, status=404)
     call(farm, "GET", jobs, token="wrong", status=401)
     call(farm, "POST", jobs, {"track": "main"}, status=400)

@@ -79,6 +79,7 @@ TEST_F(Attempts, TheFirstResolvedCommitStays) {
   const Lease first = claim(worker);
   must(store->record_report(first, {.commit_id = commit}));
   finish(first, JobState::errored);
+  now += std::chrono::seconds(1);
   must(store->record_report(claim(worker), {.commit_id = std::string(40, 'b')}));
   EXPECT_EQ(job(id).report.commit_id, commit);
 }

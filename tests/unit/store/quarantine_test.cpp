@@ -1,0 +1,70 @@
+#include "kernelfarm/scheduler/blame.hpp"
+
+#include "store_fixture.hpp"
+
+namespace kernelfarm::store {
+namespace {
+
+class Quarantine : public StoreFixture {
+ protected:
+  /// A new job errors on `broken`, and `sound` then builds it.
+  void strike() {
+    submit();
+    finish(claim(broken), JobState::errored);
+    now += scheduler::pause_after(1);
+    finish(claim(sound), JobState::succeeded);
+  }
+
+  bool is_quarantined(const std::string& name) {
+    return must(store->worker(name)).quarantined.has_value();
+  }
+
+  protocol::PresentState broken = enrol("broken");
+  protocol::PresentState sound = enrol("sound");
+};
+
+TEST_F(Quarantine, AnErroredJobPausesAndThenPrefersAnotherWorkerForAWhile) {
+  submit();
+  finish(claim(broken), JobState::errored);
+  EXPECT_EQ(try_claim(sound), std::nullopt);
+  now += scheduler::pause_after(1);
+  EXPECT_EQ(try_claim(broken), std::nullopt);
+  now += scheduler::wait_for_another_worker;
+  EXPECT_NE(try_claim(broken), std::nullopt);
+}
+
+TEST_F(Quarantine, RunsOutWithoutUndoingADrain) {
+  for (int strikes = 0; strikes < scheduler::strikes_before_quarantine; ++strikes) {
+    strike();
+  }
+  submit();
+  EXPECT_EQ(try_claim(broken), std::nullopt);
+  must(store->set_drained({.pattern = "broken"}, true));
+  now += scheduler::quarantine_time;
+  EXPECT_FALSE(is_quarantined("broken"));
+  EXPECT_EQ(try_claim(broken), std::nullopt);
+}
+
+TEST_F(Quarantine, ABuiltJobEndsTheRow) {
+  strike();
+  strike();
+  submit();
+  finish(claim(broken), JobState::failed);
+  strike();
+  EXPECT_FALSE(is_quarantined("broken"));
+}
+
+TEST_F(Quarantine, AFaultThatAllWorkersShareQuarantinesNone) {
+  for (int jobs = 0; jobs < 2 * scheduler::strikes_before_quarantine; ++jobs) {
+    const JobId id = submit();
+    for (const auto* worker : {&broken, &sound, &broken}) {
+      finish(claim(*worker), JobState::errored);
+      now += scheduler::pause_after(2);
+    }
+    EXPECT_EQ(job(id).state, JobState::errored);
+  }
+  EXPECT_FALSE(is_quarantined("broken") || is_quarantined("sound"));
+}
+
+}  // namespace
+}  // namespace kernelfarm::store
