@@ -1,5 +1,7 @@
 """Steering jobs away from a worker on which they error."""
 
+import re
+
 from harness import cmake_project
 
 
@@ -7,7 +9,7 @@ def test_a_broken_worker_is_quarantined_and_its_jobs_are_built_elsewhere(farm, r
     repository.commit(cmake_project())
     farm.start({"main": repository.track()}, workers=0)
     farm.add_worker("good")
-    farm.add_worker("broken")
+    farm.add_worker("broken").wait_for_output(re.compile("takes jobs"))
     spool = farm.worker_data("broken") / "spool"
     if spool.exists():
         spool.rename(spool.with_name("old-spool"))
