@@ -14,6 +14,7 @@ install(FILES systemd/kernelfarm-coordinator.service systemd/kernelfarm-worker.s
   DESTINATION lib/systemd/system)
 install(FILES systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME kernelfarm.conf)
 install(DIRECTORY systemd/examples DESTINATION "${CMAKE_INSTALL_DATADIR}/kernelfarm")
+install(FILES systemd/apparmor.profile DESTINATION "${CMAKE_INSTALL_DATADIR}/kernelfarm")
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 if(EXISTS /etc/debian_version)

@@ -163,7 +163,7 @@ TEXT
 }
 
 heading "Building kernelfarm"
-apt_install ca-certificates cmake g++ git ninja-build perl
+apt_install bubblewrap ca-certificates cmake g++ git ninja-build perl
 if [ -n "${KERNELFARM_BIN:-}" ]; then echo "Using $program"; else deploy/build.sh; fi
 "$program" --version
 

@@ -19,6 +19,7 @@ namespace {
 struct RunFlags {
   fs::path config_file;
   fs::path data_folder;
+  bool no_sandbox = false;
   JobFlags job;
   int cores = platform::usable_cores();
 };
@@ -84,7 +85,8 @@ Result<ExitCode> run_here(const RunFlags& flags, Console& console) {
   const platform::StopRequests stop;
   KF_LET(const auto plan, plan_for_this_machine(flags));
   KF_LET(const auto lock, platform::claim_data_folder(flags.data_folder));
-  KF_LET(const auto machine, pipeline::open_machine(flags.data_folder, flags.cores));
+  KF_LET(auto machine, pipeline::open_machine(flags.data_folder, flags.cores));
+  if (!flags.no_sandbox) pipeline::use_sandbox(machine);
   LocalJob local(plan.request, console);
   const protocol::Job job = local.finish(pipeline::run(plan, machine, local, stop.token()));
   const std::string where = fmt::format("They are in {}, until this track's next run.",
@@ -107,7 +109,8 @@ Command run_command() {
                    "--needs-gpu-binaries compile-gpu"},
       .options = Options{config_option(flags->config_file),
                          data_option(flags->data_folder, "Where clones, SDKs and builds stay")} +
-                 flags->job.options() + Options{cores_option(flags->cores)},
+                 flags->job.options() +
+                 Options{cores_option(flags->cores), no_sandbox_option(flags->no_sandbox)},
       .action = action_of(run_here, flags)};
 }
 

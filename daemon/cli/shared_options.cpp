@@ -137,6 +137,12 @@ Option data_option(fs::path& folder, std::string help) {
           .is_folder = true};
 }
 
+Option no_sandbox_option(bool& no_sandbox) {
+  return {.name = "--no-sandbox",
+          .help = "Let builds see and do all that this account can",
+          .field = &no_sandbox};
+}
+
 Option cores_option(int& cores) {
   return {.name = "--cores",
           .value = "N",

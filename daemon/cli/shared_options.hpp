@@ -48,6 +48,7 @@ Option job_id_option(protocol::JobId& id);
 Option config_option(fs::path& file);
 Option data_option(fs::path& folder, std::string help);
 Option cores_option(int& cores);
+Option no_sandbox_option(bool& no_sandbox);
 Option verbose_option(bool& verbose);
 
 }  // namespace kernelfarm::cli

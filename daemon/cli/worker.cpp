@@ -54,6 +54,7 @@ Options WorkerFlags::all_options() {
                .value = "SIZE",
                .help = "The disk space to keep free, such as 20GiB",
                .field = &keep_free},
+              no_sandbox_option(options.no_sandbox),
               cores_option(options.cores)} +
       trust.options());
 }

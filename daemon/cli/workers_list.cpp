@@ -35,8 +35,8 @@ Cell activity_of(const protocol::Worker& worker, Time now) {
 std::string workers_table(const std::vector<protocol::Worker>& workers, Palette palette) {
   if (workers.empty()) return "No worker has enrolled. Start one with `kernelfarm worker`.\n";
   const Time now = system_now();
-  Table table{
-      .headings = {"NAME", "STATE", "ENV", "PLATFORM", "CORES", "MEMORY", "FREE DISK", "SDKS"}};
+  Table table{.headings = {"NAME", "STATE", "ENV", "PLATFORM", "CORES", "MEMORY", "FREE DISK",
+                           "SANDBOX", "SDKS"}};
   for (const protocol::Worker& worker : workers) {
     std::vector<std::string> sdks;
     sdks.reserve(worker.sdks.size());
@@ -46,9 +46,15 @@ std::string workers_table(const std::vector<protocol::Worker>& workers, Palette 
     table.rows.push_back({worker.name, activity_of(worker, now), worker.service_env_id,
                           worker.platform, std::to_string(worker.cores),
                           format_size(worker.memory_bytes), format_size(worker.disk_free_bytes),
+                          worker.sandboxed ? Cell("yes") : Cell("no", Colour::yellow),
                           sdks.empty() ? "-" : join(sdks, ", ")});
   }
-  return table.text(palette);
+  std::string text = table.text(palette);
+  for (const protocol::Worker& worker : workers) {
+    if (!worker.sandbox_problem) continue;
+    text += fmt::format("{} has no sandbox: {}\n", worker.name, *worker.sandbox_problem);
+  }
+  return text;
 }
 
 Result<ExitCode> list_workers(const FarmFlags& flags, Console& console) {

@@ -38,11 +38,17 @@ std::vector<std::string> step_names() {
 
 /// A credential may be "user:password", whose password could be printed alone.
 std::vector<std::string> secrets_of(const protocol::Plan& plan) {
-  if (!plan.git_credential) return {};
+  std::vector<std::string> secrets;
+  secrets.reserve(plan.secret_env.size() + 2);
+  for (const auto& variable : plan.secret_env) {
+    secrets.push_back(variable.second);
+  }
+  if (!plan.git_credential) return secrets;
   const std::string& credential = *plan.git_credential;
   const std::size_t colon = credential.find(':');
-  if (colon == std::string::npos) return {credential};
-  return {credential, credential.substr(colon + 1)};
+  secrets.push_back(credential);
+  if (colon != std::string::npos) secrets.push_back(credential.substr(colon + 1));
+  return secrets;
 }
 
 /// Keeps the report fresh while a step blocks the job's thread, and halts the job at its timeout.

@@ -57,6 +57,12 @@ Steps::Steps(const protocol::Plan& plan, const Machine& machine, Journal& journa
       workspace_(workspace_of(machine, plan.track.id)) {}
 
 Verdict Steps::checkout() {
+  if (plan_.track.sandbox.required && machine_.sandbox_problem) {
+    return farms_fault(Category::configure_error,
+                       fail(ErrorCode::forbidden, "track `{}` requires a sandbox, but {}",
+                            plan_.track.id, *machine_.sandbox_problem)
+                           .with_hint("Build it on Linux, with bubblewrap."));
+  }
   return verdict_on(fetch_source(), Category::checkout_error);
 }
 
@@ -77,10 +83,13 @@ Verdict Steps::configure() {
   if (const Result<> created = platform::create_folders(workspace_.build); !created) {
     return farms_fault(Category::filesystem_error, created.error());
   }
-  const fs::path& tree = workspace_.clone.tree;
+  if (const Result<> staged = set_stage(*system); !staged) {
+    return farms_fault(Category::configure_error, staged.error());
+  }
+  const fs::path& tree = stage_.workspace.clone.tree;
   const fs::path top_list = (tree / plan_.track.source_dir / "CMakeLists.txt").lexically_normal();
   journal_.start_diagnosis({.source_root = tree.generic_string(),
-                            .build_folder = workspace_.build.generic_string(),
+                            .build_folder = stage_.workspace.build.generic_string(),
                             .cmake_source = top_list.parent_path().generic_string()});
   return run_tool(recipe_.configure, [this](std::string_view bytes) { omissions_.feed(bytes); });
 }
@@ -125,6 +134,7 @@ Result<> Steps::fetch_source() {
   KF_LET(workspace_lock_, claim(workspace_, stop_));
   KF_LET(const auto checkout, source::check_out(plan_, workspace_.clone, log_writer(), stop_));
   journal_.amend([&](protocol::Report& report) { report.commit_id = checkout.commit_id; });
+  is_trusted_ = checkout.on_branch && !plan_.request.patch_id;
   return {};
 }
 
@@ -163,6 +173,20 @@ Result<> Steps::require_build_tools() const {
   return {};
 }
 
+Result<> Steps::set_stage(const platform::Environment& system) {
+  stage_ = stage_for(plan_.track.sandbox, machine_, workspace_, sdks_, recipe_);
+  KF_LET(recipe_, recipe_for(plan_.track, stage_.workspace, stage_.sdks, system, machine_.cores));
+  if (machine_.sandbox_problem) journal_.say("No sandbox: " + *machine_.sandbox_problem);
+  if (is_trusted_) {
+    for (const auto& [name, value] : plan_.secret_env) {
+      recipe_.environment[name] = value;
+    }
+  } else if (!plan_.secret_env.empty()) {
+    journal_.say("No secrets: the track's branch does not contain this commit");
+  }
+  return rehearse(stage_, stop_);
+}
+
 Result<std::vector<std::string>> Steps::deliver_artifacts() {
   KF_LET(auto outputs, find_outputs(workspace_.build, plan_.track.artifacts));
   if (!outputs.left_out.empty()) {
@@ -180,15 +204,13 @@ Result<std::vector<std::string>> Steps::deliver_artifacts() {
 
 Verdict Steps::run_tool(const std::vector<std::string>& arguments, const LogWriter& watch) {
   journal_.say("$ " + command_line(arguments));
-  const platform::Command command{.arguments = arguments,
-                                  .directory = workspace_.build,
-                                  .environment = recipe_.environment,
-                                  .low_priority = true};
+  const Result<platform::Command> command = command_on(stage_, arguments, recipe_.environment);
+  if (!command) return farms_fault(Category::unknown, command.error());
   const auto on_output = [&](platform::Stream, std::string_view bytes) {
     journal_.write(bytes);
     watch(bytes);
   };
-  const Result<platform::Exit> exit = platform::run(command, on_output, stop_);
+  const Result<platform::Exit> exit = platform::run(*command, on_output, stop_);
   if (!exit) return farms_fault(Category::unknown, exit.error());
   if (exit->succeeded()) return std::nullopt;
 

@@ -11,6 +11,7 @@
 #include "journal.hpp"
 #include "omissions.hpp"
 #include "recipe.hpp"
+#include "stage.hpp"
 #include "workspace.hpp"
 
 namespace kernelfarm::pipeline {
@@ -42,6 +43,8 @@ class Steps {
   Result<> provide_sdks();
   Result<platform::Environment> system_environment();
   Result<> require_build_tools() const;
+  /// Moves the recipe into the sandbox, if there is one, and adds the secrets that are due.
+  Result<> set_stage(const platform::Environment& system);
   /// Hands the artifacts over, and gives the patterns that matched none.
   Result<std::vector<std::string>> deliver_artifacts();
   /// Every command that runs the project's code starts here.
@@ -56,6 +59,8 @@ class Steps {
   Workspace workspace_;
   std::optional<platform::File> workspace_lock_;
   std::vector<sdk::Installed> sdks_;
+  bool is_trusted_ = false;  ///< Whether the code is the branch's own.
+  Stage stage_;
   Recipe recipe_;
   Omissions omissions_;
 };

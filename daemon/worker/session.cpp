@@ -169,6 +169,7 @@ void Session::forget_done_attempts() {
 
 void Session::announce_turn(bool in_touch) const {
   std::string activity = held_.empty() ? "Idle" : "Running " + describe(held_.rbegin()->first);
+  if (bench_.machine.sandbox_problem) activity += " (no sandbox)";
   if (!in_touch) activity += "; waiting for " + join(options_.coordinator_urls, ", ");
   // A turn may try every address, and then pause for part of a lease.
   const auto waits = static_cast<int>(options_.coordinator_urls.size()) + 1;
@@ -183,7 +184,9 @@ protocol::WorkerFacts Session::facts() const {
           .cores = bench_.machine.cores,
           .memory_bytes = platform::memory_bytes(),
           .disk_free_bytes = platform::free_space(bench_.machine.data_folder).value_or(0),
-          .sdks = bench_.machine.sdks.installed()};
+          .sdks = bench_.machine.sdks.installed(),
+          .sandboxed = !bench_.machine.sandbox_problem,
+          .sandbox_problem = bench_.machine.sandbox_problem};
 }
 
 protocol::PresentState Session::present_state() {

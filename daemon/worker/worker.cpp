@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "kernelfarm/base/log.hpp"
 #include "kernelfarm/platform/folder.hpp"
 #include "kernelfarm/protocol/names.hpp"
 
@@ -18,6 +19,8 @@ Result<> run(const Options& options, const std::stop_token& stop) {
   KF_LET(auto identity, Identity::open(options));
   KF_LET(auto machine,
          pipeline::open_machine(options.data_folder, options.cores, archives_of(identity.farm())));
+  if (!options.no_sandbox) pipeline::use_sandbox(machine, options.token_file);
+  if (machine.sandbox_problem) log::warning("builds have no sandbox: {}", *machine.sandbox_problem);
 
   Session session(options, std::move(identity), std::move(machine));
   Result<> served = session.serve(stop);

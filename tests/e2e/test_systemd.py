@@ -5,7 +5,16 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import ROOT, example_repository, example_track, require, run, wait_until, write_config
+from harness import (
+    ROOT,
+    cmake_project,
+    example_repository,
+    example_track,
+    require,
+    run,
+    wait_until,
+    write_config,
+)
 from harness.systemd import SystemdMachine, base_root, build_package, packages_wanted_by
 
 pytestmark = [pytest.mark.extended, pytest.mark.xdist_group("systemd")]
@@ -79,6 +88,26 @@ def test_the_services_build_a_real_hip_job(machine, hip_5_2, tmp_path):
     client(machine, "job", "artifacts", job["id"], "--out", "/root/kernels")
     kernel = machine.path("/root/kernels/kernel_gfx1030.fatbin").read_bytes()
     assert b"amdgcn-amd-amdhsa--gfx1030" in kernel
+
+
+def test_a_job_is_sandboxed_under_the_workers_unit(machine, repository):
+    repository.commit(cmake_project({"seen.bin": '(pwd; cat /proc/1/comm; ls /var) > "$1"'}))
+    shutil.copytree(repository.path, machine.path("/srv/boxed"))
+    machine.run("chown", "-R", "kernelfarm-worker", "/srv/boxed")
+    track = repository.track(repository="/srv/boxed", sandbox={"required": True})
+    write_config(machine.path("/etc/kernelfarm/farm.yaml"), {"boxed": track})
+    reloads = machine.journal(COORDINATOR).count("reloaded")
+    machine.run("systemctl", "reload", COORDINATOR)
+    wait_until(lambda: machine.journal(COORDINATOR).count("reloaded") > reloads, "it reloads")
+    worker = client(machine, "workers", "list")["workers"][0]
+    assert worker["sandboxed"], worker["sandbox_problem"]
+
+    job = client(machine, "submit", "--track-id", "boxed", "--follow", "compile-gpu")
+
+    client(machine, "job", "artifacts", job["id"], "--out", "/root/boxed")
+    seen = machine.path("/root/boxed/seen.bin").read_text()
+    assert seen.split() == ["/kernelfarm/build", "bwrap", "tmp"]
+    assert machine.path("/usr/share/kernelfarm/apparmor.profile").exists()
 
 
 def test_a_bad_configuration_is_explained_in_the_status_and_the_journal(machine):

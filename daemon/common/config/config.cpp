@@ -6,6 +6,7 @@
 
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/platform/path.hpp"
+#include "kernelfarm/protocol/names.hpp"
 
 #include "schema.hpp"
 #include "sections.hpp"
@@ -44,6 +45,11 @@ Result<const TrackConfig*> find_track(const Config& config, const std::string& i
       .with_hint(ids.empty() ? "Add it under `tracks:` in the configuration." : suggest(id, ids));
 }
 
+const TrackSettings& settings_on(const TrackConfig& track, std::string_view platform) {
+  const auto overridden = track.platforms.find(std::string(platform));
+  return overridden == track.platforms.end() ? track.common : overridden->second;
+}
+
 }  // namespace
 
 Result<Config> load(const fs::path& file) {
@@ -73,9 +79,7 @@ Result<protocol::JobRequest> admit(const Config& config, protocol::JobRequest re
 Result<protocol::Plan> plan_for(const Config& config, const protocol::JobRequest& request,
                                 std::string_view platform) {
   KF_LET(const TrackConfig* track, find_track(config, request.track_id));
-  const auto overridden = track->platforms.find(std::string(platform));
-  const TrackSettings& settings =
-      overridden == track->platforms.end() ? track->common : overridden->second;
+  const TrackSettings& settings = settings_on(*track, platform);
 
   protocol::Plan plan{.request = request, .track = settings.track};
   for (const protocol::Sdk& sdk : config.sdks) {
@@ -88,7 +92,25 @@ Result<protocol::Plan> plan_for(const Config& config, const protocol::JobRequest
            platform::read_secret(*settings.credential_file)
                .within(fmt::format("the `credential_file` of track {}", request.track_id)));
   }
+  if (request.patch_id) return plan;
+  for (const auto& [name, file] : settings.secret_files) {
+    KF_LET(plan.secret_env[name], platform::read_secret(file).within(fmt::format(
+                                      "the secret {} of track {}", name, request.track_id)));
+  }
   return plan;
+}
+
+bool needs_sandbox(const Config& config, const protocol::JobRequest& request) {
+  const auto track = config.tracks.find(request.track_id);
+  if (track == config.tracks.end()) return false;
+  const auto requires_one = [&](std::string_view platform) {
+    return (!request.platform || *request.platform == protocol::system_of(platform)) &&
+           (!request.architecture ||
+            *request.architecture == protocol::architecture_of(platform)) &&
+           settings_on(track->second, platform).track.sandbox.required;
+  };
+  const auto platforms = {"linux-amd64", "linux-arm64", "windows-amd64", "windows-arm64"};
+  return std::ranges::any_of(platforms, requires_one);
 }
 
 }  // namespace kernelfarm::config

@@ -9,6 +9,7 @@
 #include "kernelfarm/protocol/log_limits.hpp"
 #include "kernelfarm/protocol/names.hpp"
 
+#include "sandbox.hpp"
 #include "schema.hpp"
 #include "sections.hpp"
 
@@ -124,6 +125,8 @@ std::vector<Key> keys_of(TrackSettings& settings) {
       key("source_dir", track.source_dir, text_that(relative_path_for("source folder"))),
       key("visual_studio", track.visual_studio, text_that(check_visual_studio)),
       key("env", track.env, variables_of(any_text())),
+      key("secret_files", settings.secret_files, read_secret_files),
+      key("sandbox", track.sandbox, read_sandbox),
       key("cmake_args", track.cmake_args, list_of(text_that(any_text()))),
       key("targets", track.targets, list_of(text_that(check_target))),
       key("artifacts", track.artifacts, list_of(text_that(relative_path_for("artifact pattern")))),

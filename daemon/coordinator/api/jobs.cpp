@@ -14,6 +14,7 @@ constexpr int largest_page = 1000;
 
 net::Reply enqueue(const Call& call, store::Submission submission) {
   submission.submitter = call.caller;
+  submission.needs_sandbox = config::needs_sandbox(*call.farm.config(), submission.request);
   submission.idempotency_key = call.header("idempotency-key");
   if (submission.idempotency_key.value_or("").size() > longest_idempotency_key) {
     return fail(ErrorCode::invalid_input, "an Idempotency-Key has at most {} characters",

@@ -70,7 +70,8 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
     // The place comes first, so that no job is queued unseen between the look and the wait.
     if (!place_) {
       const protocol::WorkerFacts& facts = present_.facts;
-      place_.emplace(farm_.wakeups, scheduler::Pool{facts.service_env_id, facts.platform},
+      place_.emplace(farm_.wakeups,
+                     scheduler::Pool{facts.service_env_id, facts.platform, facts.sandboxed},
                      facts.name);
     }
     KF_LET(const auto attempt, farm_.store.claim(call_));

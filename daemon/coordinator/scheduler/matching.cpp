@@ -16,6 +16,11 @@ std::string machine_kind(const Demand& demand) {
   return demand.system + (both ? "-" : "") + demand.architecture;
 }
 
+Demand without_sandbox(Demand demand) {
+  demand.sandbox = false;
+  return demand;
+}
+
 PoolStatus total_for(const Demand& demand, const std::vector<PoolStatus>& pools) {
   PoolStatus total;
   for (const PoolStatus& status : pools) {
@@ -71,7 +76,8 @@ std::array<Demand, 4> demands_met_by(const Pool& pool) {
 
 bool meets(const Pool& pool, const Demand& demand) {
   const auto met = demands_met_by(pool);
-  return std::find(met.begin(), met.end(), demand) != met.end();
+  return std::find(met.begin(), met.end(), without_sandbox(demand)) != met.end() &&
+         (pool.sandboxed || !demand.sandbox);
 }
 
 bool runs_before(const QueuedJob& first, const QueuedJob& second) {
@@ -83,18 +89,22 @@ std::string waiting_for(const Demand& demand, const std::vector<PoolStatus>& poo
                         std::int64_t jobs_ahead) {
   const PoolStatus total = total_for(demand, pools);
   const std::string kind = machine_kind(demand);
+  const std::string worker =
+      fmt::format("{}{}worker in {}", kind, kind.empty() ? "" : " ", demand.service_env_id);
   if (total.online == 0) {
+    if (total_for(without_sandbox(demand), pools).online > 0) {
+      return fmt::format("no online {} has a sandbox, which the track requires", worker);
+    }
     if (kind.empty()) return fmt::format("no worker in {} is online", demand.service_env_id);
     return fmt::format("no online worker in {} is {}", demand.service_env_id, kind);
   }
 
-  const std::string worker =
-      fmt::format("{}{}worker in {}", kind, kind.empty() ? "" : " ", demand.service_env_id);
+  const std::string able = (demand.sandbox ? "sandboxed " : "") + worker;
   const std::string place = place_in_line(jobs_ahead);
   if (total.busy + total.declining + total.drained + total.quarantined < total.online) {
-    return fmt::format("an idle {} {}; {}", worker, about_to_take_work, place);
+    return fmt::format("an idle {} {}; {}", able, about_to_take_work, place);
   }
-  return fmt::format("every {} is {}; {}", worker, hindrances_of(total), place);
+  return fmt::format("every {} is {}; {}", able, hindrances_of(total), place);
 }
 
 bool is_about_to_start(std::string_view sentence) {

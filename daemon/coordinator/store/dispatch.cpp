@@ -15,6 +15,7 @@ struct SessionRow {
   std::int64_t latest_call = 0;
   std::string service_env_id;
   std::string platform;
+  bool sandboxed = false;
   bool drained = false;
   Time quarantined_until;
   bool revoked = false;
@@ -22,8 +23,8 @@ struct SessionRow {
   [[nodiscard]] bool gets_jobs(Time now) const { return !drained && quarantined_until <= now; }
 };
 BOOST_DESCRIBE_STRUCT(SessionRow, (),
-                      (session, previous_session, latest_call, service_env_id, platform, drained,
-                       quarantined_until, revoked))
+                      (session, previous_session, latest_call, service_env_id, platform, sandboxed,
+                       drained, quarantined_until, revoked))
 
 struct RunningRow {
   protocol::JobId job_id = 0;
@@ -35,8 +36,8 @@ BOOST_DESCRIBE_STRUCT(RunningRow, (), (job_id, number, session, cancel_requested
 
 Result<SessionRow> session_of(Transaction& sql, const std::string& worker) {
   KF_LET(auto row, sql.first<SessionRow>("SELECT session, previous_session, latest_call, "
-                                         "service_env_id, platform, drained, quarantined_until, "
-                                         "revoked FROM workers "
+                                         "service_env_id, platform, sandboxed, drained, "
+                                         "quarantined_until, revoked FROM workers "
                                          "WHERE name = ?",
                                          worker));
   if (!row) return fail(ErrorCode::unauthorized, "no worker named {} is enrolled", worker);
@@ -81,14 +82,15 @@ Result<bool> is_superseded(Transaction& sql, const protocol::PresentState& prese
 Result<> record_presence(Transaction& sql, const protocol::PresentState& present,
                          const SessionRow& before, Time until) {
   constexpr std::string_view update = R"sql(
-      UPDATE workers SET platform = ?, facts = ?, declining = ?, session = ?,
+      UPDATE workers SET platform = ?, sandboxed = ?, facts = ?, declining = ?, session = ?,
         previous_session = ?, latest_call = latest_call + 1, last_seen_at = ?, online_until = ?
       WHERE name = ?)sql";
   const protocol::WorkerFacts& facts = present.facts;
   const bool same_session = present.session == before.session;
-  return sql.run(update, facts.platform, protocol::to_json(facts), present.declining,
-                 present.session, same_session ? before.previous_session : before.session,
-                 sql.now(), present.leaving ? Time() : until, facts.name);
+  return sql.run(update, facts.platform, facts.sandboxed, protocol::to_json(facts),
+                 present.declining, present.session,
+                 same_session ? before.previous_session : before.session, sql.now(),
+                 present.leaving ? Time() : until, facts.name);
 }
 
 /// Renews the lease of the worker's running attempt, or ends an attempt that it will never run.
@@ -128,7 +130,9 @@ Result<std::optional<protocol::JobId>> claimable_by(Transaction& sql, const Sync
   if (worker.latest_call != call.number || running || !worker.gets_jobs(sql.now()))
     return std::nullopt;
   return next_job_for(sql, call.worker,
-                      {.service_env_id = worker.service_env_id, .platform = worker.platform});
+                      {.service_env_id = worker.service_env_id,
+                       .platform = worker.platform,
+                       .sandboxed = worker.sandboxed});
 }
 
 Result<protocol::AttemptId> start_attempt(Transaction& sql, protocol::JobId job,

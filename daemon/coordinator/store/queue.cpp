@@ -8,6 +8,7 @@ namespace {
 
 struct PoolRow {
   std::string platform;
+  bool sandboxed = false;
   int online = 0;
   int busy = 0;
   int declining = 0;
@@ -17,7 +18,8 @@ struct PoolRow {
   std::optional<std::string> charge;
 };
 BOOST_DESCRIBE_STRUCT(PoolRow, (),
-                      (platform, online, busy, declining, excuse, drained, quarantined, charge))
+                      (platform, sandboxed, online, busy, declining, excuse, drained, quarantined,
+                       charge))
 
 struct DemandRow {
   std::string service_env_id;
@@ -29,24 +31,26 @@ BOOST_DESCRIBE_STRUCT(DemandRow, (), (service_env_id, system, architecture))
 Result<std::vector<scheduler::PoolStatus>> pools_in(Transaction& sql,
                                                     const std::string& environment) {
   constexpr std::string_view census = R"sql(
-      SELECT platform, COUNT(*), COUNT(CASE WHEN state = 'busy' THEN 1 END),
+      SELECT platform, sandboxed, COUNT(*), COUNT(CASE WHEN state = 'busy' THEN 1 END),
              COUNT(CASE WHEN state = 'free' THEN declining END),
              MIN(CASE WHEN state = 'free' THEN name || ': ' || declining END),
              COUNT(CASE WHEN state = 'drained' THEN 1 END),
              COUNT(CASE WHEN state = 'quarantined' THEN 1 END),
              MIN(CASE WHEN state = 'quarantined' THEN name || ': ' || quarantine END)
-      FROM (SELECT w.name, w.platform, w.declining, w.quarantine,
+      FROM (SELECT w.name, w.platform, w.sandboxed, w.declining, w.quarantine,
                    CASE WHEN w.drained = 1 THEN 'drained'
                         WHEN w.quarantined_until > ? THEN 'quarantined'
                         WHEN a.worker IS NOT NULL THEN 'busy' ELSE 'free' END AS state
             FROM workers w LEFT JOIN attempts a ON a.worker = w.name AND a.state = 'running'
             WHERE w.service_env_id = ? AND w.online_until > ?) AS online
-      GROUP BY platform)sql";
+      GROUP BY platform, sandboxed)sql";
   KF_LET(const auto rows, sql.all<PoolRow>(census, sql.now(), environment, sql.now()));
   std::vector<scheduler::PoolStatus> pools;
   pools.reserve(rows.size());
   for (const PoolRow& row : rows) {
-    pools.push_back({.pool = {.service_env_id = environment, .platform = row.platform},
+    pools.push_back({.pool = {.service_env_id = environment,
+                              .platform = row.platform,
+                              .sandboxed = row.sandboxed},
                      .online = row.online,
                      .busy = row.busy,
                      .declining = row.declining,
@@ -80,6 +84,7 @@ Result<std::optional<protocol::JobId>> next_job_for(Transaction& sql, const std:
   constexpr std::string_view head_of_line = R"sql(
       SELECT id, priority FROM jobs j
       WHERE state = 'queued' AND service_env_id = ? AND system = ? AND architecture = ?
+        AND needs_sandbox <= ?
         AND (retry_at IS NULL OR retry_at <= ? OR (retry_at <= ? AND NOT (
           ? IN (SELECT worker FROM attempts WHERE job_id = j.id AND state = 'errored')
           AND EXISTS (
@@ -87,7 +92,7 @@ Result<std::optional<protocol::JobId>> next_job_for(Transaction& sql, const std:
             WHERE w.service_env_id = j.service_env_id
               AND w.platform LIKE j.system || '%' || j.architecture
               AND w.online_until > ? AND w.quarantined_until <= ?
-              AND w.drained = 0 AND w.declining IS NULL
+              AND w.drained = 0 AND w.declining IS NULL AND w.sandboxed >= j.needs_sandbox
               AND w.name NOT IN (SELECT worker FROM attempts
                                  WHERE job_id = j.id AND state = 'errored')))))
       ORDER BY priority DESC, id LIMIT 1)sql";
@@ -97,7 +102,7 @@ Result<std::optional<protocol::JobId>> next_job_for(Transaction& sql, const std:
     KF_LET(const auto head,
            sql.first<scheduler::QueuedJob>(
                head_of_line, demand.service_env_id, demand.system, demand.architecture,
-               now - scheduler::wait_for_another_worker, now, worker, now, now));
+               pool.sandboxed, now - scheduler::wait_for_another_worker, now, worker, now, now));
     if (head && (!next || scheduler::runs_before(*head, *next))) next = head;
   }
   if (!next) return std::nullopt;
@@ -111,7 +116,8 @@ Result<std::string> QueueView::waiting_for(const protocol::Job& job) {
       return fmt::format("attempt {} errored, and the next follows a short pause", job.attempt);
     }
   }
-  const scheduler::Demand demand = scheduler::demand_of(job.request);
+  scheduler::Demand demand = scheduler::demand_of(job.request);
+  KF_LET(demand.sandbox, sql_->one<bool>("SELECT needs_sandbox FROM jobs WHERE id = ?", job.id));
   const auto [pools, is_new] = pools_by_environment_.try_emplace(demand.service_env_id);
   if (is_new) {
     KF_LET(pools->second, pools_in(*sql_, demand.service_env_id));

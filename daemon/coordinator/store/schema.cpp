@@ -121,6 +121,9 @@ CREATE TABLE strikes (
   confirmed BIGINT NOT NULL DEFAULT 0,
   PRIMARY KEY (job_id, worker)
 ))sql",
+    R"sql(
+ALTER TABLE workers ADD COLUMN sandboxed BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE jobs ADD COLUMN needs_sandbox BIGINT NOT NULL DEFAULT 0)sql",
 };
 
 }  // namespace

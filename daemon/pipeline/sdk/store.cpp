@@ -87,6 +87,7 @@ Result<Installed> Store::provide(const protocol::Sdk& sdk, const LogWriter& log,
   return Installed{.sdk = sdk,
                    .root = std::move(root),
                    .digest = content_digest(sdk),
+                   .prefix = registry.prefix_of(sdk),
                    .pin = pin ? std::make_shared<platform::File>(*std::move(pin)) : nullptr};
 }
 

@@ -137,8 +137,12 @@ Result<> Repository::write_files(const std::string& commit, const std::string& c
   KF_TRY(platform::remove_tree(folder / "index"));
   fs::copy_file(index, folder / "index", reason);
   if (reason) return os_error(reason, "copy " + index.string());
-  return platform::write_file(location_.tree / ".git",
-                              fmt::format("gitdir: {}\n", folder.generic_string()));
+
+  // Both ways are relative, since a sandbox shows the two folders at other paths.
+  const fs::path& tree = location_.tree;
+  KF_TRY(query({"config", "core.worktree", tree.lexically_relative(folder).generic_string()}));
+  return platform::write_file(
+      tree / ".git", fmt::format("gitdir: {}\n", folder.lexically_relative(tree).generic_string()));
 }
 
 Result<> Repository::compact() const {

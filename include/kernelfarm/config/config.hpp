@@ -17,6 +17,7 @@ namespace kernelfarm::config {
 struct TrackSettings {
   protocol::Track track;
   std::optional<fs::path> credential_file;
+  protocol::Variables secret_files;  ///< Each secret variable's file.
 };
 
 struct TrackConfig {
@@ -44,9 +45,12 @@ Result<Config> load(const fs::path& file);
 /// The request, validated and with its track's defaults. An unknown track gets the nearest one.
 Result<protocol::JobRequest> admit(const Config& config, protocol::JobRequest request);
 
-/// What a machine of `platform` needs to run an admitted request. Reads the track's credential.
+/// What a machine of `platform` needs to run an admitted request. Reads the track's secrets.
 Result<protocol::Plan> plan_for(const Config& config, const protocol::JobRequest& request,
                                 std::string_view platform);
+
+/// Whether the request's track requires a sandbox on any platform that the request allows.
+bool needs_sandbox(const Config& config, const protocol::JobRequest& request);
 
 /// Whether the archive is a file beside the configuration, which the coordinator must serve.
 bool is_given_as_path(const protocol::Archive& archive);

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <stop_token>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "kernelfarm/platform/file.hpp"
 #include "kernelfarm/protocol/plan.hpp"
@@ -28,11 +31,17 @@ struct Machine {
   fs::path data_folder;  ///< Holds a workspace for each track.
   sdk::Store sdks;
   int cores = 1;
+  /// Why builds are not sandboxed, if they are not.
+  std::optional<std::string> sandbox_problem = "it is turned off with --no-sandbox";
+  std::vector<fs::path> private_paths;  ///< What no sandboxed build sees, wherever it lies.
 };
 
 /// Opens the workspaces and the SDK store below `data_folder`.
 Result<Machine> open_machine(const fs::path& data_folder, int cores,
                              sdk::FetchFromFarm fetch_from_farm = {});
+
+/// Sandboxes the machine's builds if it can, and otherwise notes why not.
+void use_sandbox(Machine& machine, const std::optional<fs::path>& token_file = {});
 
 /// The folder that holds a track's latest build.
 fs::path build_folder(const Machine& machine, std::string_view track_id);

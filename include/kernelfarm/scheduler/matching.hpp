@@ -17,6 +17,7 @@ struct Demand {
   std::string service_env_id;
   std::string system;        ///< "linux" or "windows"; empty for any.
   std::string architecture;  ///< "amd64" or "arm64"; empty for any.
+  bool sandbox = false;
   bool operator==(const Demand&) const = default;
 };
 
@@ -26,12 +27,14 @@ Demand demand_of(const protocol::JobRequest& request);
 struct Pool {
   std::string service_env_id;
   std::string platform;  ///< "linux-amd64".
+  bool sandboxed = false;
   auto operator<=>(const Pool&) const = default;
 };
 
 bool meets(const Pool& pool, const Demand& demand);
 
-/// Every line that a worker of the pool takes jobs from.
+/// Every line that a worker of the pool takes jobs from. Without a sandbox, it passes over the
+/// jobs that need one.
 std::array<Demand, 4> demands_met_by(const Pool& pool);
 
 struct QueuedJob {

@@ -23,6 +23,7 @@ struct Installed {
   fs::path root;  ///< Absolute.
   /// SHA-256 of what decides the content: the archives and links, or a `path:` SDK's path alone.
   std::string digest;
+  fs::path prefix;  ///< The folder that holds all of it, `root` included.
   /// No process can remove the SDK while a copy of this lives.
   std::shared_ptr<const platform::File> pin;
 };

@@ -40,6 +40,7 @@ struct Submission {
   std::optional<std::string> idempotency_key;
   std::optional<protocol::JobId> retry_of;
   std::optional<std::string> resolved_commit_id;
+  bool needs_sandbox = false;
 };
 
 /// Selects the jobs that match every field that is set.

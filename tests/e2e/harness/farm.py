@@ -12,12 +12,23 @@ from urllib.parse import urlsplit
 import yaml
 
 from .program import Daemon, kernelfarm
+from .projects import Gate
 from .waiting import PATIENCE_SECONDS, wait_until
 
 ADMIN = object()
 
 
+def with_gates_in_sight(track):
+    """A sandboxed build can wait only at a gate that it sees."""
+    if not Gate.in_use:
+        return track
+    sandbox = track.get("sandbox", {})
+    read_only = [*sandbox.get("read_only", []), *(gate.folder for gate in Gate.in_use)]
+    return track | {"sandbox": sandbox | {"read_only": read_only}}
+
+
 def write_config(path, tracks, sdks=(), **other_keys):
+    tracks = {name: with_gates_in_sight(track) for name, track in tracks.items()}
     config = {"tracks": tracks, **other_keys} | ({"sdks": list(sdks)} if sdks else {})
     # The trip through JSON turns paths into text.
     plain = json.loads(json.dumps(config, default=str))

@@ -2,6 +2,7 @@
 
 import fcntl
 import shlex
+import weakref
 
 import yaml
 
@@ -44,9 +45,12 @@ def sdk_file(**versions):
 class Gate:
     """Holds a build at a known point until the test opens it."""
 
+    in_use = weakref.WeakSet()
+
     def __init__(self, folder):
         folder.mkdir()
         self.folder = folder
+        Gate.in_use.add(self)
         self._closed = folder / "closed"
         self._closed.touch()
         self._waiters = folder / "waiters"

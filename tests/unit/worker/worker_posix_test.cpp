@@ -60,7 +60,8 @@ struct Worker : testing::Test {
   Options options{.coordinator_urls = {coordinator.url()},
                   .token_file = folder.write("enrol.token", "enrol-me\r\n"),
                   .data_folder = folder / "data",
-                  .name = "lab-01"};
+                  .name = "lab-01",
+                  .no_sandbox = true};
   std::jthread running;
 };
 

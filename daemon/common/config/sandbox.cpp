@@ -1,0 +1,43 @@
+#include "sandbox.hpp"
+
+#include <string>
+#include <string_view>
+
+#include "schema.hpp"
+
+namespace kernelfarm::config {
+namespace {
+
+Result<bool> read_sandbox_switch(const Node& node) {
+  KF_LET(const std::string text, text_that(one_of("value", {"true", "false"}))(node));
+  return text == "true";
+}
+
+Result<> check_workers_folder(std::string_view path) {
+  if (is_rooted(path)) return {};
+  return fail(ErrorCode::invalid_input, "`{:.200}` is not an absolute path", path)
+      .with_hint("Name the folder as it is on the workers, such as `/opt/tools`.");
+}
+
+}  // namespace
+
+Result<protocol::SandboxPolicy> read_sandbox(const Node& map) {
+  protocol::SandboxPolicy policy;
+  const std::vector<Key> keys = {
+      key("required", policy.required, read_sandbox_switch),
+      key("network", policy.network, read_sandbox_switch),
+      key("read_only", policy.read_only, list_of(text_that(check_workers_folder))),
+  };
+  KF_TRY(read_keys(map, keys));
+  return policy;
+}
+
+Result<protocol::Variables> read_secret_files(const Node& map) {
+  KF_LET(protocol::Variables files, variables_of(any_text())(map));
+  for (const Node& entry : map.children) {
+    KF_LET(files[entry.key], read_path(entry));
+  }
+  return files;
+}
+
+}  // namespace kernelfarm::config

@@ -1,0 +1,94 @@
+#include "stage.hpp"
+
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/platform/sandbox.hpp"
+
+namespace kernelfarm::pipeline {
+namespace {
+
+/// Those from the data folder are left out: a checkout's link must not choose what is shown.
+std::vector<fs::path> machines_build_tools(const Machine& machine, const Recipe& recipe) {
+  std::vector<fs::path> tools;
+  for (const std::string& name : {recipe.configure.front(), recipe.build.front()}) {
+    const std::optional<fs::path> tool = platform::find_program(name, recipe.environment);
+    if (tool && tool->is_absolute() &&
+        !tool->generic_string().starts_with(machine.data_folder.generic_string() + "/")) {
+      tools.push_back(*tool);
+    }
+  }
+  return tools;
+}
+
+}  // namespace
+
+void use_sandbox(Machine& machine, const std::optional<fs::path>& token_file) {
+  const Result<> probe = platform::probe_sandbox();
+  machine.sandbox_problem = probe ? std::nullopt : std::optional(probe.error().message);
+  machine.private_paths = {machine.data_folder};
+  if (!token_file) return;
+  // The token may be read straight from the data folder of a coordinator on this machine.
+  const fs::path folder = token_file->parent_path();
+  std::error_code unreadable;
+  machine.private_paths.push_back(fs::exists(folder / "admin.token", unreadable) ? folder
+                                                                                 : *token_file);
+}
+
+Stage stage_for(const protocol::SandboxPolicy& policy, const Machine& machine,
+                const Workspace& workspace, const std::vector<sdk::Installed>& sdks,
+                const Recipe& unconfined) {
+  Stage stage{.workspace = workspace, .sdks = sdks};
+  if (machine.sandbox_problem) return stage;
+
+  const fs::path root = "/kernelfarm";
+  platform::Confinement confinement{.readable = {policy.read_only.begin(), policy.read_only.end()},
+                                    .programs = machines_build_tools(machine, unconfined),
+                                    .hidden = machine.private_paths,
+                                    .network = policy.network};
+  // The folders keep their names, since the tree's `.git` files lead to `../git`.
+  const auto move_inside = [&](fs::path& folder, bool writable) {
+    confinement.mounts.push_back({folder, root / folder.filename(), writable});
+    folder = confinement.mounts.back().inside;
+  };
+  move_inside(stage.workspace.clone.git_folder, false);
+  move_inside(stage.workspace.clone.tree, true);
+  move_inside(stage.workspace.build, true);
+
+  for (sdk::Installed& installed : stage.sdks) {
+    if (installed.sdk.path) {
+      confinement.readable.push_back(installed.prefix);
+      continue;
+    }
+    const fs::path inside = root / "sdks" / installed.prefix.filename();
+    const fs::path below = installed.root.lexically_relative(installed.prefix);
+    confinement.mounts.push_back({.outside = installed.prefix, .inside = inside});
+    installed.root = below == "." ? inside : inside / below;
+    installed.prefix = inside;
+  }
+  stage.confinement = std::move(confinement);
+  return stage;
+}
+
+Result<platform::Command> command_on(const Stage& stage, std::vector<std::string> arguments,
+                                     platform::Environment environment) {
+  platform::Command command{.arguments = std::move(arguments),
+                            .directory = stage.workspace.build,
+                            .environment = std::move(environment),
+                            .low_priority = true};
+  if (!stage.confinement) return command;
+  return platform::confined(std::move(command), *stage.confinement);
+}
+
+Result<> rehearse(const Stage& stage, const std::stop_token& stop) {
+  if (!stage.confinement) return {};
+  KF_LET(auto command, command_on(stage, {"/bin/sh", "-c", ":"}, {}));
+  KF_LET(const auto ran, platform::capture(std::move(command), stop));
+  if (ran.exit.succeeded()) return {};
+  return fail(ErrorCode::io, "the sandbox did not start: {:.300}", trim(ran.error))
+      .with_hint("Check the track's `sandbox.read_only`, and run `kernelfarm doctor` here.");
+}
+
+}  // namespace kernelfarm::pipeline

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "kernelfarm/platform/confinement.hpp"
+
+#include "recipe.hpp"
+#include "workspace.hpp"
+
+namespace kernelfarm::pipeline {
+
+/// A job's folders as its build sees them.
+struct Stage {
+  Workspace workspace;
+  std::vector<sdk::Installed> sdks;
+  std::optional<platform::Confinement> confinement;  ///< None without a sandbox.
+};
+
+/// In a sandbox the paths are the same on every machine. Without one they are the machine's own.
+/// `unconfined` is the recipe for the machine's own paths, and says where the build tools are.
+Stage stage_for(const protocol::SandboxPolicy& policy, const Machine& machine,
+                const Workspace& workspace, const std::vector<sdk::Installed>& sdks,
+                const Recipe& unconfined);
+
+/// The command that runs `arguments` in the stage's build folder.
+Result<platform::Command> command_on(const Stage& stage, std::vector<std::string> arguments,
+                                     platform::Environment environment);
+
+/// Starts an empty command, so that a sandbox that cannot be set up is not blamed on the project.
+Result<> rehearse(const Stage& stage, const std::stop_token& stop);
+
+}  // namespace kernelfarm::pipeline

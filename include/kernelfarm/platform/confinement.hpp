@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "kernelfarm/platform/process.hpp"
+
+namespace kernelfarm::platform {
+
+/// One of this machine's folders, under another name.
+struct Mount {
+  fs::path outside;
+  fs::path inside;
+  bool writable = false;
+};
+
+/// All that a sandboxed command sees, beside the system's tools and an empty /tmp and HOME.
+struct Confinement {
+  std::vector<Mount> mounts;
+  std::vector<fs::path> readable;  ///< Seen at their own paths, if they exist.
+  std::vector<fs::path> programs;  ///< Made to work, wherever they are installed.
+  std::vector<fs::path> hidden;    ///< Covered, if the system's folders or `readable` hold them.
+  bool network = false;
+};
+
+/// The command that runs `command`, whose paths are those inside, in a sandbox. Of use only where
+/// `probe_sandbox` succeeds.
+Result<Command> confined(Command command, const Confinement& confinement);
+
+}  // namespace kernelfarm::platform
