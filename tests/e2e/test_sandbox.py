@@ -94,7 +94,7 @@ def test_a_job_that_requires_a_sandbox_waits_for_a_worker_with_one(farm, reposit
     assert farm.wait(strict)["worker"] == "boxed"
 
     flags = ["--config", farm.config, "--data", tmp_path / "data", "--track-id", "strict"]
-    refused = kernelfarm("run", *flags, "--no-sandbox", "compile-gpu", expect=2)
+    refused = kernelfarm("run", *flags, "--no-sandbox", "compile-gpu", expect=3)
     assert "requires a sandbox" in refused.stdout + refused.stderr
 
 
