@@ -16,7 +16,8 @@ def farm(tmp_path):
 
 
 @pytest.fixture
-def repository(tmp_path):
+def repository(tmp_path, gate):
+    """Comes after the gate, so that any configuration written for it shows the gate to builds."""
     return Repository(tmp_path / "repository")
 
 
