@@ -524,5 +524,6 @@ components:
         last_seen_at: {type: string, format: date-time}
         drained: {type: boolean, description: An operator has said that it gets no new job.}
         quarantined: {type: [string, "null"], description: Why the coordinator gives it no job.}
+        allows_invoke: {type: boolean}
         sandboxed: {type: boolean}
         sandbox_problem: {type: [string, "null"], description: Why its builds are not sandboxed.}

@@ -20,6 +20,23 @@ struct Archive {
 };
 BOOST_DESCRIBE_STRUCT(Archive, (), (url, sha256, file_name))
 
+/// How to run an SDK's first archive as a silent installer.
+struct Installer {
+  std::vector<std::string> arguments;
+  std::vector<int> exit_codes{0};  ///< Those that mean success.
+  std::int64_t timeout_seconds = 3600;
+  std::string fills;  ///< The folder that becomes the SDK.
+};
+BOOST_DESCRIBE_STRUCT(Installer, (), (arguments, exit_codes, timeout_seconds, fills))
+
+/// How to prove that an SDK works, where the built-in way does not serve.
+struct Probe {
+  bool enabled = true;
+  std::vector<std::string> command;   ///< Must succeed. Empty for the built-in probe.
+  std::optional<std::string> prints;  ///< What its output must hold.
+};
+BOOST_DESCRIBE_STRUCT(Probe, (), (enabled, command, prints))
+
 /// One version of a toolchain for one platform, and how to get it.
 struct Sdk {
   std::string name;
@@ -31,8 +48,18 @@ struct Sdk {
   Variables links;                  ///< Link, below the prefix, to its target.
   Variables env;
   Variables cmake;
+  std::optional<std::string> module;  ///< Instead of archives: an environment module.
+  std::optional<Installer> installer;
+  std::optional<std::string> folder;  ///< The prefix's own name, for projects that expect one.
+  Variables rpaths;                   ///< Glob, below the prefix, to the RPATH of its ELF files.
+  std::vector<std::vector<std::string>> post_install;
+  std::optional<std::uint64_t> unpack_limit_bytes;
+  std::vector<std::string> aliases;  ///< Other versions that its compiler may report.
+  Probe probe;
 };
-BOOST_DESCRIBE_STRUCT(Sdk, (), (name, version, platform, archives, path, root, links, env, cmake))
+BOOST_DESCRIBE_STRUCT(Sdk, (),
+                      (name, version, platform, archives, path, root, links, env, cmake, module,
+                       installer, folder, rpaths, post_install, unpack_limit_bytes, aliases, probe))
 
 struct SdkVersion {
   std::string name;

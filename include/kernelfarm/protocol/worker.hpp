@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernelfarm/protocol/job.hpp"
+#include "kernelfarm/protocol/orders.hpp"
 #include "kernelfarm/protocol/plan.hpp"
 
 /// What workers and the coordinator say to each other. Readers ignore unknown fields and default
@@ -35,10 +36,11 @@ struct WorkerFacts {
   std::vector<SdkVersion> sdks;  ///< Those installed.
   bool sandboxed = false;
   std::optional<std::string> sandbox_problem;  ///< Why its builds are not sandboxed.
+  bool allows_invoke = false;
 };
 BOOST_DESCRIBE_STRUCT(WorkerFacts, (),
                       (name, service_env_id, platform, version, cores, memory_bytes,
-                       disk_free_bytes, sdks, sandboxed, sandbox_problem))
+                       disk_free_bytes, sdks, sandboxed, sandbox_problem, allows_invoke))
 
 /// A worker as operators see it.
 struct Worker : WorkerFacts {
@@ -96,9 +98,12 @@ struct PresentState {
   std::vector<AttemptId> stopping;       ///< Those of `holding` that it is already ending.
   std::optional<std::string> declining;  ///< Set while it must be given no work.
   bool leaving = false;                  ///< Its last call: it is offline from now on.
+  std::vector<std::int64_t> installing;  ///< The install orders that it has in hand.
+  std::vector<std::int64_t> invoking;    ///< The script orders that it has in hand.
 };
 BOOST_DESCRIBE_STRUCT(PresentState, (),
-                      (protocol, session, facts, holding, stopping, declining, leaving))
+                      (protocol, session, facts, holding, stopping, declining, leaving, installing,
+                       invoking))
 
 struct Assignment {
   AttemptId attempt;
@@ -114,8 +119,11 @@ struct WantedState {
   std::optional<Assignment> start;
   std::vector<AttemptId> cancel;   ///< End these, and upload their results.
   std::vector<AttemptId> abandon;  ///< These are no longer this worker's: end and forget them.
+  std::vector<InstallOrder> install;
+  std::vector<ScriptOrder> invoke;
 };
-BOOST_DESCRIBE_STRUCT(WantedState, (), (protocol, lease_seconds, start, cancel, abandon))
+BOOST_DESCRIBE_STRUCT(WantedState, (),
+                      (protocol, lease_seconds, start, cancel, abandon, install, invoke))
 
 /// The reply to every log upload, also one at a wrong offset: where the next must start.
 struct LogReceipt {
