@@ -10,6 +10,7 @@
 
 #include "kernelfarm/base/time.hpp"
 #include "kernelfarm/protocol/access.hpp"
+#include "kernelfarm/protocol/fleet.hpp"
 #include "kernelfarm/scheduler/reconcile.hpp"
 #include "kernelfarm/store/records.hpp"
 #include "kernelfarm/store/retention.hpp"
@@ -90,6 +91,25 @@ class Store {
   /// as `not_found` if there is none. Resuming also lifts a quarantine.
   Result<std::vector<protocol::Worker>> set_drained(const protocol::WorkerSelection& selection,
                                                     bool drained);
+
+  // SDKs.
+
+  /// Adding the same again is harmless. Fails as `conflict` for other content.
+  Result<> add_sdk(const protocol::Sdk& sdk);
+  /// All that were added, or only those that are released in an environment.
+  Result<std::vector<protocol::Sdk>> added_sdks(const std::optional<std::string>& released_in = {});
+  /// The `configured` SDKs and the added ones, with the workers that have each.
+  Result<protocol::SdkList> sdk_list(const std::vector<protocol::Sdk>& configured);
+  /// Fails as `not_found` for a version that is neither added nor `configured`, or if no worker
+  /// matches.
+  Result<protocol::Push> start_push(const protocol::PushRequest& request,
+                                    const std::vector<protocol::Sdk>& configured);
+  Result<protocol::Push> push(std::int64_t id);
+  /// The standing pushes that the worker has yet to finish, oldest first and without `workers`.
+  Result<std::vector<protocol::Push>> pushes_due(const protocol::WorkerFacts& worker);
+  /// The first report of an ending stays.
+  Result<> record_install(std::int64_t push_id, const std::string& worker,
+                          const protocol::InstallReport& report);
 
   // Attempts.
 
