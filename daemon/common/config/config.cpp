@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernelfarm/base/text.hpp"
+#include "kernelfarm/config/manifest.hpp"
 #include "kernelfarm/platform/path.hpp"
 #include "kernelfarm/protocol/names.hpp"
 
@@ -16,13 +17,17 @@ namespace {
 
 constexpr std::uint64_t file_limit = 2 * mebibyte;
 
+/// Keys that start with `x-` are the user's own, as a home for anchors.
+void drop_anchor_homes(Node& root) {
+  std::erase_if(root.children, [](const Node& entry) { return entry.key.starts_with("x-"); });
+}
+
 Result<Config> read_config(Node root) {
   if (root.kind == Node::Kind::nothing) {
     return root.blame(fail(ErrorCode::invalid_input, "the configuration is empty")
                           .with_hint("Describe what to build under `tracks:`."));
   }
-  // These keys are the user's own, as a home for anchors.
-  std::erase_if(root.children, [](const Node& entry) { return entry.key.starts_with("x-"); });
+  drop_anchor_homes(root);
   Config config;
   const std::vector<Key> keys = {
       key("tracks", config.tracks, read_tracks),
@@ -50,13 +55,20 @@ const TrackSettings& settings_on(const TrackConfig& track, std::string_view plat
   return overridden == track.platforms.end() ? track.common : overridden->second;
 }
 
-}  // namespace
+Result<std::vector<protocol::Sdk>> read_manifest(Node root) {
+  drop_anchor_homes(root);
+  std::vector<protocol::Sdk> sdks;
+  KF_TRY(read_keys(root, {key("sdks", sdks, read_manifest_sdks)}));
+  if (!sdks.empty()) return sdks;
+  return root.blame(fail(ErrorCode::invalid_input, "the manifest has no SDK")
+                        .with_hint("List them under `sdks:`, as in the configuration."));
+}
 
-Result<Config> load(const fs::path& file) {
+template <class T>
+Result<T> load_document(const fs::path& file, std::string_view hint, Result<T> (*read)(Node)) {
   const Result<std::string> yaml = platform::read_file(file, file_limit);
   if (!yaml) {
-    return fail(ErrorCode::invalid_input, "{}", yaml.error().message)
-        .with_hint("Check that --config names the farm's YAML file.");
+    return fail(ErrorCode::invalid_input, "{}", yaml.error().message).with_hint(std::string(hint));
   }
   std::error_code status;
   const fs::path folder =
@@ -65,7 +77,17 @@ Result<Config> load(const fs::path& file) {
 
   const Origin origin{.name = file.string(), .folder = folder};
   KF_LET(Node root, parse_document(*yaml, origin));
-  return read_config(std::move(root));
+  return read(std::move(root));
+}
+
+}  // namespace
+
+Result<Config> load(const fs::path& file) {
+  return load_document(file, "Check that --config names the farm's YAML file.", read_config);
+}
+
+Result<std::vector<protocol::Sdk>> load_manifest(const fs::path& file) {
+  return load_document(file, "Name a YAML file with an `sdks:` list.", read_manifest);
 }
 
 Result<protocol::JobRequest> admit(const Config& config, protocol::JobRequest request) {

@@ -119,6 +119,25 @@ Result<std::string> read_path(const Node& node) {
   return (path.has_filename() ? path : path.parent_path()).generic_string();
 }
 
+Result<std::int64_t> read_timeout(const Node& node) {
+  constexpr std::int64_t longest_timeout_hours = 720;
+  KF_LET(const std::string text, read_text(node));
+  std::string_view rest = text;
+  std::int64_t seconds = 0;
+  for (const auto& [unit, length] : {std::pair{'h', 3600}, std::pair{'m', 60}, std::pair{'s', 1}}) {
+    const std::size_t end = rest.find(unit);
+    const auto count = parse_number<std::uint32_t>(trim(rest.substr(0, end)));
+    if (end == std::string_view::npos || !count) continue;
+    seconds += std::int64_t{*count} * length;
+    rest.remove_prefix(end + 1);
+  }
+  if (rest.empty() && seconds > 0 && seconds <= longest_timeout_hours * 3600) return seconds;
+  return node.blame(fail(ErrorCode::invalid_input, "`{:.100}` is not a valid timeout", text)
+                        .with_hint(fmt::format("Give whole numbers with units, such as `45s`, "
+                                               "`90m` or `1h30m`, up to `{}h`.",
+                                               longest_timeout_hours)));
+}
+
 Reader<protocol::Variables> variables_of(Check check_value) {
   return
       [read = text_that(std::move(check_value))](const Node& map) -> Result<protocol::Variables> {

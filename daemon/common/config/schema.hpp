@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -50,6 +51,8 @@ Result<std::string> read_text(const Node& node);
 Reader<std::string> text_that(Check check);
 /// A path, absolute or relative to the file. One that is absolute on another system stays as it is.
 Result<std::string> read_path(const Node& node);
+/// "45s", "90m" or "1h30m", in seconds.
+Result<std::int64_t> read_timeout(const Node& node);
 /// A map from variables' names to values.
 Reader<protocol::Variables> variables_of(Check check_value);
 

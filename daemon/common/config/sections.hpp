@@ -13,6 +13,8 @@ namespace kernelfarm::config {
 
 Result<std::map<std::string, TrackConfig>> read_tracks(const Node& map);
 Result<std::vector<protocol::Sdk>> read_sdks(const Node& list);
+/// As `read_sdks`, but an archive may lack its `sha256`.
+Result<std::vector<protocol::Sdk>> read_manifest_sdks(const Node& list);
 Result<Retention> read_retention(const Node& map);
 
 }  // namespace kernelfarm::config

@@ -16,8 +16,6 @@
 namespace kernelfarm::config {
 namespace {
 
-constexpr std::int64_t longest_timeout_hours = 720;
-
 /// The rules of git-check-ref-format(1), and nothing that git would take for an option or a force.
 bool is_ref_name(std::string_view ref) {
   const auto is_forbidden = [](char c) {
@@ -79,25 +77,6 @@ Result<std::vector<protocol::SdkVersion>> read_sdk_versions(const Node& map) {
     versions.push_back({.name = entry.key, .version = std::move(version)});
   }
   return versions;
-}
-
-/// "45s", "90m" or "1h30m", in seconds.
-Result<std::int64_t> read_timeout(const Node& node) {
-  KF_LET(const std::string text, read_text(node));
-  std::string_view rest = text;
-  std::int64_t seconds = 0;
-  for (const auto& [unit, length] : {std::pair{'h', 3600}, std::pair{'m', 60}, std::pair{'s', 1}}) {
-    const std::size_t end = rest.find(unit);
-    const auto count = parse_number<std::uint32_t>(trim(rest.substr(0, end)));
-    if (end == std::string_view::npos || !count) continue;
-    seconds += std::int64_t{*count} * length;
-    rest.remove_prefix(end + 1);
-  }
-  if (rest.empty() && seconds > 0 && seconds <= longest_timeout_hours * 3600) return seconds;
-  return node.blame(fail(ErrorCode::invalid_input, "`{:.100}` is not a valid timeout", text)
-                        .with_hint(fmt::format("Give whole numbers with units, such as `45s`, "
-                                               "`90m` or `1h30m`, up to `{}h`.",
-                                               longest_timeout_hours)));
 }
 
 Result<std::uint64_t> read_log_limit(const Node& node) {

@@ -26,6 +26,8 @@ struct Installed {
   fs::path prefix;  ///< The folder that holds all of it, `root` included.
   /// No process can remove the SDK while a copy of this lives.
   std::shared_ptr<const platform::File> pin;
+  /// What loading its `module` sets. A list such as PATH holds only what the module adds.
+  protocol::Variables module_env;
 };
 
 /// A registered SDK, described only as far as its content goes.
@@ -47,6 +49,11 @@ class Store {
   /// wrong checksum, and names both digests.
   Result<Installed> provide(const protocol::Sdk& sdk, const LogWriter& log,
                             const std::stop_token& stop) const;
+
+  /// Compares the SDK's files with those recorded at its install, and probes it again. Gives the
+  /// faults found, none if it is sound. Fails as `not_found` if it is not registered.
+  Result<std::vector<std::string>> verify(const protocol::Sdk& sdk, const LogWriter& log,
+                                          const std::stop_token& stop) const;
 
   /// The registered SDKs that are still there, each once, sorted.
   [[nodiscard]] std::vector<protocol::SdkVersion> installed() const;
