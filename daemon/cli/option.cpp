@@ -48,6 +48,12 @@ Result<> store_value(const Option& option, std::string_view text, fs::path& fiel
   return {};
 }
 
+Result<> store_value(const Option& /*option*/, std::string_view text,
+                     std::vector<std::string>& field) {
+  field.emplace_back(text);
+  return {};
+}
+
 template <class Value>
 Result<> store_value(const Option& option, std::string_view text, std::optional<Value>& field) {
   return store_value(option, text, field.emplace());

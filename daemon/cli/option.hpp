@@ -15,9 +15,10 @@ namespace kernelfarm::cli {
 
 /// A flag or a positional argument, and the field that it fills.
 struct Option {
-  /// What the field holds beforehand is the default. A path is made absolute.
+  /// What the field holds beforehand is the default. A path is made absolute. A list takes a
+  /// flag each time that it is given, or all the remaining positional arguments.
   using Field = std::variant<bool*, int*, std::int64_t*, std::optional<std::int64_t>*, std::string*,
-                             std::optional<std::string>*, fs::path*>;
+                             std::optional<std::string>*, fs::path*, std::vector<std::string>*>;
 
   std::string name;   ///< "--track-id", or "ID" for a positional argument.
   std::string value;  ///< What help calls a flag's value: "NAME".
@@ -32,6 +33,9 @@ struct Option {
 
   [[nodiscard]] bool is_positional() const { return !name.starts_with("--"); }
   [[nodiscard]] bool is_switch() const { return std::holds_alternative<bool*>(field); }
+  [[nodiscard]] bool is_list() const {
+    return std::holds_alternative<std::vector<std::string>*>(field);
+  }
 
   /// As the user types it: "--track-id NAME".
   [[nodiscard]] std::string spelling() const;

@@ -30,7 +30,10 @@ Result<SortedArguments> sort_arguments(const Options& options,
     app.set_help_flag();
     app.allow_extras()->allow_windows_style_options(false);
     for (const Option& option : options) {
-      (option.is_switch() ? app.add_flag(option.name) : app.add_option(option.name))->take_all();
+      CLI::Option* added =
+          option.is_switch() ? app.add_flag(option.name) : app.add_option(option.name);
+      added->take_all();
+      if (option.is_list() && option.is_positional()) added->expected(1, -1)->allow_extra_args();
     }
     std::vector<std::string> reversed(arguments.rbegin(), arguments.rend());
     app.parse(reversed);
@@ -101,6 +104,12 @@ struct FlagsFile {
 
 Result<> fill_option(const Option& option, const std::vector<std::string>& values,
                      const platform::Environment& environment, const FlagsFile& file) {
+  if (option.is_list() && !values.empty()) {
+    for (const std::string& value : values) {
+      KF_TRY(option.assign(value));
+    }
+    return {};
+  }
   if (!values.empty()) {
     if (std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) != values.end()) {
       return fail(ErrorCode::invalid_input, "`{}` is given twice, with different values",

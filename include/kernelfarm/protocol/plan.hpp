@@ -108,10 +108,12 @@ struct Plan {
   std::optional<std::string> resolved_commit_id;
   Track track;
   std::vector<Sdk> sdks;  ///< Every version on offer, for this platform, of the track's SDKs.
+  std::vector<SdkVersion> unreleased;         ///< Added, but not pushed to the job's environment.
   std::optional<std::string> git_credential;  ///< For checkout alone. Never stored or logged.
   Variables secret_env;  ///< For builds of the track's own branch alone. Never stored or logged.
 };
 BOOST_DESCRIBE_STRUCT(Plan, (),
-                      (request, resolved_commit_id, track, sdks, git_credential, secret_env))
+                      (request, resolved_commit_id, track, sdks, unreleased, git_credential,
+                       secret_env))
 
 }  // namespace kernelfarm::protocol
