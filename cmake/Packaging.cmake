@@ -5,6 +5,7 @@ include(GNUInstallDirs)
 install(TARGETS kernelfarm)
 install(FILES README.md LICENSE protocol/openapi.yaml TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY deploy/powershell DESTINATION "${CMAKE_INSTALL_DATADIR}/kernelfarm")
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")

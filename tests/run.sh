@@ -19,6 +19,8 @@ if [ "${1:-}" = --all ]; then apt_install debootstrap dpkg-dev eatmydata file sy
 ctest --test-dir build/release --output-on-failure --parallel "$(nproc)" --no-tests=error
 if [ "${1:-}" = --all ]; then
   apt_install msitools wine wine64 wixl zip
+  command -v pwsh >/dev/null || conda_install powershell powershell >/dev/null ||
+    lacking pwsh "the PowerShell tests"
   tests/wine.sh
 fi
 # The system's Python, because that is the one that sees apt's packages.

@@ -22,7 +22,7 @@ trap 'rm -rf "$stage"' EXIT
 x86_64-w64-mingw32-strip -o "$stage/kernelfarm.exe" "$bin/kernelfarm.exe"
 mkdir -p "$stage/kernelfarm" "$out"
 cp "$bin"/*.dll README.md LICENSE "$stage/kernelfarm"
-cp -r docs "$stage/kernelfarm"
+cp -r docs deploy/powershell "$stage/kernelfarm"
 copy_licences "$stage/kernelfarm/licences"
 
 cd "$stage"

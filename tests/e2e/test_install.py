@@ -34,3 +34,4 @@ def test_the_delivered_program_runs_a_job(deliver, repository, tmp_path):
 
     assert [artifact["path"] for artifact in job["artifacts"]] == ["kernel.bin"]
     assert (prefix / "share/doc/kernelfarm/LICENSE").exists()
+    assert (prefix / "share/kernelfarm/powershell/KernelFarm/KernelFarm.psd1").exists()

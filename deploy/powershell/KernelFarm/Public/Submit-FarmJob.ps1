@@ -1,0 +1,49 @@
+function Submit-FarmJob {
+    <#
+    .SYNOPSIS
+    Sends a job to the farm.
+    .DESCRIPTION
+    Gives the job as soon as it is stored. Pipe it to Wait-FarmJob for its result.
+    .EXAMPLE
+    Submit-FarmJob -TrackId vexp -PatchId 122393 -ServiceEnvId UATEST | Wait-FarmJob
+    .EXAMPLE
+    'vdev', 'vexp' | Submit-FarmJob -Platform windows
+    #>
+    [CmdletBinding(SupportsShouldProcess)]
+    [OutputType('KernelFarm.Job')]
+    param(
+        # The track to build.
+        [Parameter(Mandatory, Position = 0, ValueFromPipeline)] [string] $TrackId,
+
+        # This pull request, not the track's branch.
+        [ValidateNotNullOrEmpty()] [Nullable[long]] $PatchId,
+
+        # This commit, not the newest.
+        [ValidateNotNullOrEmpty()] [string] $CommitId,
+
+        # The group of workers that may take the job. By default LOCAL.
+        [ValidateNotNullOrEmpty()] [string] $ServiceEnvId,
+
+        # The workers' system. By default the track's, else any.
+        [ValidateSet('linux', 'windows', IgnoreCase = $false)] [string] $Platform,
+
+        # The workers' processor. By default the track's, else any.
+        [ValidateSet('amd64', 'arm64', IgnoreCase = $false)] [string] $Architecture,
+
+        # An artifact pattern that matches nothing fails the job.
+        [switch] $NeedsGpuBinaries,
+
+        # Higher runs first.
+        [int] $Priority
+    )
+    process {
+        try {
+            if (-not $PSCmdlet.ShouldProcess($TrackId, 'Submit a job')) { return }
+            $request = ConvertTo-FarmFields $PSBoundParameters @(
+                'TrackId', 'PatchId', 'CommitId', 'ServiceEnvId', 'Platform', 'Architecture', 'NeedsGpuBinaries', 'Priority')
+            Invoke-FarmApi POST jobs $request -As Job
+        } catch {
+            $PSCmdlet.WriteError($_)
+        }
+    }
+}
