@@ -2,6 +2,7 @@
 
 #include <curl/curl.h>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 
@@ -22,13 +23,27 @@ constexpr long download_buffer_size = 256 * kibibyte;
 struct Transfer {
   const ByteSink& sink;
   const std::stop_token& stop;
+  CURL* curl = nullptr;
+  std::uint64_t unwanted = 0;  ///< Bytes still to drop if the server sends the whole file.
   Result<> sunk;
   std::array<char, CURL_ERROR_SIZE> reason{};
 };
 
+long status_of(CURL* curl) {
+  long status = 0;
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+  return status;
+}
+
 std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t size, void* context) {
   Transfer& transfer = *static_cast<Transfer*>(context);
-  transfer.sunk = transfer.sink({bytes, size});
+  std::string_view piece(bytes, size);
+  if (transfer.unwanted > 0 && status_of(transfer.curl) == 200) {
+    const auto dropped = static_cast<std::size_t>(std::min<std::uint64_t>(transfer.unwanted, size));
+    piece.remove_prefix(dropped);
+    transfer.unwanted -= dropped;
+  }
+  if (!piece.empty()) transfer.sunk = transfer.sink(piece);
   return transfer.sunk && !transfer.stop.stop_requested() ? size : 0;
 }
 
@@ -78,18 +93,24 @@ Error download_fault(CURLcode code, long status, std::string_view reason) {
 }  // namespace
 
 Result<> download(const std::string& url, const ByteSink& sink, const std::stop_token& stop) {
-  Transfer transfer{.sink = sink, .stop = stop};
+  return download_from(url, 0, sink, stop);
+}
+
+Result<> download_from(const std::string& url, std::uint64_t offset, const ByteSink& sink,
+                       const std::stop_token& stop) {
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(curl_easy_init(),
                                                                  curl_easy_cleanup);
   if (!curl) return fail(ErrorCode::internal, "cannot start libcurl");
+  Transfer transfer{.sink = sink, .stop = stop, .curl = curl.get(), .unwanted = offset};
   set_options(curl.get(), url, transfer);
+  if (offset > 0) curl_easy_setopt(curl.get(), CURLOPT_RANGE, fmt::format("{}-", offset).c_str());
   const CURLcode code = curl_easy_perform(curl.get());
 
   KF_TRY(transfer.sunk);
   if (stop.stop_requested()) return fail(ErrorCode::cancelled, "the download was cancelled");
-  if (code == CURLE_OK) return {};
-  long status = 0;
-  curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &status);
+  const long status = status_of(curl.get());
+  const bool nothing_was_left = offset > 0 && status == 416;
+  if (code == CURLE_OK || nothing_was_left) return {};
   const char* reason = transfer.reason[0] != 0 ? transfer.reason.data() : curl_easy_strerror(code);
   return download_fault(code, status, reason).within("cannot download " + without_secrets(url));
 }

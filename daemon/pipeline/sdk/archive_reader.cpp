@@ -93,7 +93,7 @@ struct ArchiveReader::State {
     const char* reason = archive_error_string(handle.get());
     return fail(ErrorCode::invalid_input, "it is not a readable archive ({})",
                 reason != nullptr ? reason : "damaged")
-        .with_hint("Give a whole zip, tar, deb or conda file.");
+        .with_hint("Give a whole zip, tar, deb, rpm or conda file.");
   }
 };
 
@@ -123,7 +123,8 @@ Result<ArchiveReader> ArchiveReader::start(std::unique_ptr<State> state) {
   for (const auto support : {archive_read_support_filter_bzip2, archive_read_support_filter_gzip,
                              archive_read_support_filter_lz4, archive_read_support_filter_lzip,
                              archive_read_support_filter_lzma, archive_read_support_filter_xz,
-                             archive_read_support_filter_zstd, archive_read_support_format_ar,
+                             archive_read_support_filter_zstd, archive_read_support_filter_rpm,
+                             archive_read_support_format_ar, archive_read_support_format_cpio,
                              archive_read_support_format_tar, archive_read_support_format_zip}) {
     support(handle);
   }

@@ -25,8 +25,8 @@ struct Block {
   std::string_view bytes;
 };
 
-/// Streams a zip, ar or tar archive, compressed or not, recognised by its content. Bytes that are
-/// none of these are `invalid_input`.
+/// Streams a zip, ar, rpm or tar archive, compressed or not, recognised by its content. Bytes that
+/// are none of these are `invalid_input`.
 class ArchiveReader {
  public:
   static Result<ArchiveReader> open(const fs::path& file);

@@ -6,8 +6,8 @@
 
 namespace kernelfarm::sdk {
 
-/// Makes the SDK's prefix from its archives and links, inside the empty folder `staging`, and gives
-/// its path. No archive is opened until all of them are verified.
+/// Makes the SDK's prefix from its archives, links and RPATHs, inside the empty folder `staging`,
+/// and gives its path. No archive is opened until all of them are verified.
 Result<fs::path> assemble(const protocol::Sdk& sdk, const fs::path& staging,
                           const FetchFromFarm& fetch_from_farm, const LogWriter& log,
                           const std::stop_token& stop);

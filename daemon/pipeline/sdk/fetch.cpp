@@ -15,15 +15,44 @@ namespace {
 
 constexpr std::uint64_t archive_size_limit = 32 * gibibyte;
 constexpr Duration fetch_progress_interval = std::chrono::seconds(5);
+constexpr int fruitless_tries_limit = 5;
+
+/// `sink` sees each byte once, however many tries it takes.
+Result<> download_with_retries(const protocol::Archive& archive, const ByteSink& sink,
+                               const LogWriter& log, const std::stop_token& stop) {
+  Backoff backoff(std::chrono::milliseconds(500), std::chrono::seconds(8));
+  std::uint64_t received = 0;
+  int fruitless_tries = 0;
+  const ByteSink count = [&](std::string_view bytes) {
+    received += bytes.size();
+    return sink(bytes);
+  };
+  for (;;) {
+    const std::uint64_t offset = received;
+    Result<> downloaded = net::download_from(archive.url, offset, count, stop);
+    if (!downloaded.failed_with(ErrorCode::unreachable)) return downloaded;
+    if (received > offset) {
+      fruitless_tries = 0;
+      backoff.reset();
+    } else if (++fruitless_tries == fruitless_tries_limit) {
+      return downloaded;
+    }
+    log(fmt::format("    {}; trying again from {}\n", downloaded.error().message,
+                    format_size(received)));
+    if (!sleep_for(backoff.next(), stop)) {
+      return fail(ErrorCode::cancelled, "fetching was cancelled");
+    }
+  }
+}
 
 Result<> stream_archive(const protocol::Archive& archive, const FetchFromFarm& fetch_from_farm,
-                        const ByteSink& sink, const std::stop_token& stop) {
+                        const ByteSink& sink, const LogWriter& log, const std::stop_token& stop) {
   if (archive.url.empty()) {
     if (fetch_from_farm) return fetch_from_farm(archive, sink, stop);
     return fail(ErrorCode::not_found, "only a coordinator serves it, and there is none")
         .with_hint("Give the archive a `url`.");
   }
-  if (contains(archive.url, "://")) return net::download(archive.url, sink, stop);
+  if (contains(archive.url, "://")) return download_with_retries(archive, sink, log, stop);
   KF_LET(platform::File file, platform::File::open_to_read(archive.url));
   return pump(platform::stream_file(std::move(file)), sink);
 }
@@ -54,12 +83,12 @@ Result<> fetch(const protocol::Archive& archive, const fs::path& destination,
     hash.update(bytes);
     size += bytes.size();
     if (since_progress.elapsed() >= fetch_progress_interval) {
-      log(fmt::format("    {} so far\n", format_size(size)));
+      log(fmt::format("    {}: {} so far\n", label_of(archive), format_size(size)));
       since_progress = {};
     }
     return {};
   };
-  KF_TRY(stream_archive(archive, fetch_from_farm, keep, stop));
+  KF_TRY(stream_archive(archive, fetch_from_farm, keep, log, stop));
 
   const std::string expected = to_lower(archive.sha256);
   const std::string actual = hash.finish();

@@ -56,14 +56,14 @@ Result<> Prefix::add_folder(std::string_view name) {
   return make_folders(place);
 }
 
-Result<platform::File> Prefix::add_file(std::string_view name, fs::perms mode) {
+Result<> Prefix::add_file(std::string_view name, const fs::path& content, fs::perms mode) {
   KF_LET(const std::string place, resolve(name, LastLink::keep));
   KF_TRY(make_room(place));
-  KF_LET(platform::File file, platform::File::open_to_write(folder_ / place));
   std::error_code error;
-  fs::permissions(folder_ / place, safe_mode(mode), error);
-  if (error) return os_error(error, fmt::format("set the mode of {}", place));
-  return file;
+  fs::rename(content, folder_ / place, error);
+  if (!error) fs::permissions(folder_ / place, safe_mode(mode), error);
+  if (error) return os_error(error, fmt::format("create {}", (folder_ / place).string()));
+  return {};
 }
 
 Result<> Prefix::add_link(std::string_view name, std::string target) {
@@ -71,6 +71,16 @@ Result<> Prefix::add_link(std::string_view name, std::string target) {
   KF_LET(const std::string place, resolve(name, LastLink::keep));
   KF_TRY(make_room(place));
   links_.emplace(place, std::move(target));
+  return {};
+}
+
+Result<> Prefix::add_rerooted_link(std::string_view name, const std::string& target) {
+  if (!target.starts_with('/')) return add_link(name, target);
+  KF_LET(const std::string place, resolve(name, LastLink::keep));
+  const fs::path destination = fs::path('/' + join(split(target, '/'), "/")).lexically_normal();
+  const fs::path way = destination.lexically_relative('/' + parent_name(place));
+  KF_TRY(add_link(name, way.generic_string()));
+  rerooted_.emplace(place, destination.relative_path().generic_string());
   return {};
 }
 
@@ -134,6 +144,7 @@ Result<std::string> Prefix::resolve(std::string_view name, LastLink last) const 
     const auto link = links_.find(place);
     if (link == links_.end() || (ahead.empty() && last == LastLink::keep)) continue;
     if (fs::path(link->second).has_root_path()) return leaves_prefix(name);
+    if (!ahead.empty() && is_rerooted_to_nowhere(place)) return leaves_prefix(name);
     if (++hops > link_hops_limit) {
       return fail(ErrorCode::invalid_input, "`{:.200}` leads through a loop of links", name);
     }
@@ -143,6 +154,11 @@ Result<std::string> Prefix::resolve(std::string_view name, LastLink last) const 
   // A link's target may have brought in what only Windows reads as a drive or a separator.
   if (!place.empty() && !protocol::check_relative_path("name", place)) return leaves_prefix(name);
   return place;
+}
+
+bool Prefix::is_rerooted_to_nowhere(const std::string& name) const {
+  const auto link = rerooted_.find(name);
+  return link != rerooted_.end() && !folders_.contains(link->second);
 }
 
 Result<> Prefix::make_folders(const std::string& name) {
@@ -161,6 +177,7 @@ Result<> Prefix::make_folders(const std::string& name) {
 Result<> Prefix::make_room(const std::string& name) {
   KF_TRY(make_folders(parent_name(name)));
   links_.erase(name);
+  rerooted_.erase(name);
   const fs::path path = folder_ / name;
   std::error_code error;
   const fs::file_status status = fs::status(path, error);

@@ -20,10 +20,13 @@ class Prefix {
   explicit Prefix(fs::path folder) : folder_(std::move(folder)) {}
 
   Result<> add_folder(std::string_view name);
-  /// Gives the new, empty file.
-  Result<platform::File> add_file(std::string_view name, fs::perms mode);
+  /// Moves `content`, a file on the same volume, in.
+  Result<> add_file(std::string_view name, const fs::path& content, fs::perms mode);
   /// As `ln -s target name`. The target may be anywhere, or missing.
   Result<> add_link(std::string_view name, std::string target);
+  /// The same, but an absolute target is taken from the prefix, as if that were `/`. Nothing is
+  /// written through such a link unless it leads to a folder that was added earlier.
+  Result<> add_rerooted_link(std::string_view name, const std::string& target);
   /// `target` is the name of something added earlier.
   Result<> add_hard_link(std::string_view name, std::string_view target);
 
@@ -36,11 +39,13 @@ class Prefix {
   /// The name without `.` and without links on the way. Empty for the prefix itself.
   [[nodiscard]] Result<std::string> resolve(std::string_view name, LastLink last) const;
   /// These take resolved names.
+  [[nodiscard]] bool is_rerooted_to_nowhere(const std::string& name) const;
   Result<> make_folders(const std::string& name);
   Result<> make_room(const std::string& name);
 
   fs::path folder_;
   std::map<std::string, std::string> links_;
+  std::map<std::string, std::string> rerooted_;  ///< Links, to their targets' names in the prefix.
   std::set<std::string> folders_;
 };
 

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <stop_token>
-#include <utility>
+#include <vector>
 
 #include "kernelfarm/base/bytes.hpp"
 
@@ -17,32 +18,42 @@ struct Extent {
   std::uint64_t entries = 0;
 };
 
-/// The most that one SDK may unpack to. A whole ROCm is about half the bytes.
+/// What one SDK may unpack to, by default. A whole ROCm is about half the bytes.
 constexpr Extent sdk_extent_limit{.bytes = 64 * gibibyte, .entries = 1'000'000};
 
-/// Unpacks an SDK's archives, one after another, into its prefix.
+/// An archive's entries. The content of each file waits in `folder`, named by the entry's index.
+struct Unpacked {
+  fs::path folder;
+  std::vector<ArchiveEntry> entries;
+};
+
+/// Unpacks an SDK's archives within one limit. Several threads may use it at once.
 class Unpacker {
  public:
-  Unpacker(Prefix& prefix, std::stop_token stop, Extent limit = sdk_extent_limit)
-      : prefix_(prefix), stop_(std::move(stop)), limit_(limit) {}
+  explicit Unpacker(Extent limit = sdk_extent_limit) : limit_(limit) {}
 
-  /// Takes a zip or tar file, or the payload of a deb or conda package, whatever the file's name.
-  /// A file that is none of these, or that passes the limit, is `invalid_input`.
-  Result<> unpack(const fs::path& file);
+  /// Takes a zip or tar file, or the payload of a deb, rpm or conda package, whatever the file's
+  /// name, and fills the new `folder`. A file that is none of these, or that passes the limit, is
+  /// `invalid_input`.
+  Result<Unpacked> unpack(const fs::path& file, const fs::path& folder,
+                          const std::stop_token& stop);
 
-  [[nodiscard]] Extent unpacked() const { return unpacked_; }
+  [[nodiscard]] Extent total() const;
 
  private:
-  Result<> unpack_entries(ArchiveReader& reader);
-  Result<> unpack_entry(ArchiveReader& reader, const ArchiveEntry& entry);
-  Result<> unpack_file(ArchiveReader& reader, const ArchiveEntry& entry);
+  Result<Unpacked> unpack_entries(ArchiveReader& reader, const fs::path& folder,
+                                  const std::stop_token& stop);
+  Result<> unpack_content(ArchiveReader& reader, std::uint64_t size, const fs::path& destination,
+                          const std::stop_token& stop);
   /// Counts what is about to be written. Fails past the limit, or after a stop.
-  Result<> admit(Extent more);
+  Result<> admit(Extent more, const std::stop_token& stop);
 
-  Prefix& prefix_;
-  std::stop_token stop_;
   Extent limit_;
-  Extent unpacked_;
+  mutable std::mutex mutex_;
+  Extent total_;
 };
+
+/// Moves the entries to their names in `prefix`, over what earlier archives put there.
+Result<> lay_out(const Unpacked& archive, Prefix& prefix);
 
 }  // namespace kernelfarm::sdk

@@ -24,14 +24,18 @@ class Unpacking : public testing::Test {
     KF_TRY(platform::remove_tree(prefix));
     KF_TRY(platform::create_folders(prefix));
     Prefix destination(prefix);
-    Unpacker unpacker(destination, {}, limit);
+    Unpacker unpacker(limit);
     for (const std::string& bytes : archives) {
-      KF_TRY(unpacker.unpack(temp.write("archive", bytes)));
+      KF_TRY(platform::remove_tree(scratch / "files"));
+      KF_LET(const Unpacked unpacked,
+             unpacker.unpack(temp.write("archive", bytes), scratch / "files", {}));
+      KF_TRY(lay_out(unpacked, destination));
     }
     return destination.write_links();
   }
 
   test::TempFolder temp;
+  test::TempFolder scratch;
   fs::path prefix = temp / "sdk";
 };
 
@@ -92,6 +96,15 @@ TEST_F(Unpacking, ALinkToAFolderShowsTheLinksInIt) {
   EXPECT_EQ(contents_of(prefix / "a/x"), "library");
 }
 
+TEST_F(Unpacking, AnAbsoluteLinkLeadsIntoThePrefix) {
+  ASSERT_TRUE(unpack({archive_of({{"opt/rocm-5/bin/cc", "compiler"},
+                                  {.name = "opt/rocm", .link_to = "/opt/rocm-5/"},
+                                  {.name = "usr/bin/cc", .link_to = "/../opt/rocm/bin/cc"}}),
+                      archive_of({{"opt/rocm/lib/x", "library"}})}));
+  EXPECT_EQ(contents_of(prefix / "usr/bin/cc"), "compiler");
+  EXPECT_EQ(contents_of(prefix / "opt/rocm-5/lib/x"), "library");
+}
+
 TEST_F(Unpacking, AnEntryThatLeadsOutsideIsRefused) {
   const fs::path victim = temp.write("victim", "untouched");
   const std::vector<std::vector<Member>> cases = {
@@ -112,7 +125,8 @@ TEST_F(Unpacking, AnEntryThatLeadsOutsideIsRefused) {
 
 TEST_F(Unpacking, NoMixOfLinksAndFilesWritesOutside) {
   const std::vector<std::string> names = {"a", "b", "a/b", "b/a", "a/b/a", "a/x"};
-  const std::vector<std::string> targets = {"", "", ".", "..", "a", "b", "../a", "a/..", "../.."};
+  const std::vector<std::string> targets = {"",     "",     ".",     "..", "a",  "b",
+                                            "../a", "a/..", "../..", "/",  "/a", "/.."};
   std::mt19937 random(2);  // NOLINT(cert-msc51-cpp): the cases must be the same on every run.
   for (int round = 0; round < 200; ++round) {
     std::vector<Member> members(4);

@@ -1,0 +1,1 @@
+"""Benchmarks of kernelfarm beside its peers. Run them with run.sh."""

@@ -1,0 +1,54 @@
+"""Runs the measures and prints a Markdown table. Exits with 1 if a target is missed."""
+
+import argparse
+import importlib
+import os
+import pkgutil
+import sys
+import tempfile
+from pathlib import Path
+
+from . import measures
+from .harness import ROOT, Bench, Comparison
+
+
+def row(result: Comparison) -> str:
+    verdict = "met" if result.met else "MISSED"
+    cells = [
+        result.subject,
+        f"{result.ours:.2f} {result.unit}",
+        f"{result.peer}: {result.theirs:.2f} {result.unit}",
+        f"{result.ratio:.2f}",
+        "" if result.target is None else f"at most {result.target:g}: {verdict}",
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+def main() -> int:
+    known = [module.name for module in pkgutil.iter_modules(measures.__path__)]
+    parser = argparse.ArgumentParser(prog="tests/bench/run.sh", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="MEASURE", help=f"of: {', '.join(known)}")
+    parser.add_argument("--rounds", type=int, default=5, help="runs of each side (default 5)")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(known):
+        parser.error(f"no measure is named {min(unknown)}; choose from {', '.join(known)}")
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+
+    program = Path(os.environ["KERNELFARM_BIN"]).resolve()
+    (ROOT / "build").mkdir(exist_ok=True)
+    results: list[Comparison] = []
+    for name in options.names or known:
+        module = importlib.import_module(f"{measures.__name__}.{name}")
+        # Not in /tmp, which may be memory rather than a disk.
+        with tempfile.TemporaryDirectory(prefix="bench-", dir=ROOT / "build") as scratch:
+            results += module.measure(Bench(program, Path(scratch), options.rounds))
+
+    print("| Measure | kernelfarm | Against | Ratio | Target |\n| --- | --- | --- | --- | --- |")
+    for result in results:
+        print(row(result))
+    return 0 if all(result.met for result in results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,57 @@
+"""What every measure is given, and what it gives back."""
+
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_megabytes: float  # Of the largest process.
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Our figure beside a peer's, or beside a budget. Less is better."""
+
+    subject: str
+    unit: str
+    ours: float
+    peer: str
+    theirs: float
+    target: float | None = None  # The highest ratio that passes.
+
+    @property
+    def ratio(self) -> float:
+        return self.ours / self.theirs
+
+    @property
+    def met(self) -> bool:
+        return self.target is None or self.ratio <= self.target
+
+
+def run(*command: str | Path) -> str:
+    """The output of a command. Ends the benchmark if it fails."""
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+@dataclass(frozen=True)
+class Bench:
+    program: Path
+    scratch: Path  # Empty at first, and removed afterwards.
+    rounds: int
+
+    def cost_of(self, *command: str | Path) -> Cost:
+        # A child of this process would start with Python's own peak, so GNU time reads it.
+        report = self.scratch / "peak-kibibytes"
+        start = time.monotonic()
+        run("/usr/bin/time", "--format=%M", f"--output={report}", *command)
+        return Cost(time.monotonic() - start, int(report.read_text()) * 1024 / 1e6)

@@ -1,0 +1,1 @@
+"""One module for each measure, with a `measure(bench: Bench) -> list[Comparison]`."""
