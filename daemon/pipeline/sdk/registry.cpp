@@ -40,6 +40,19 @@ std::string content_digest(const protocol::Sdk& sdk) {
     add("link", name);
     add("target", target);
   }
+  for (const auto& [glob, folders] : sdk.rpaths) {
+    add("glob", glob);
+    add("rpath", folders);
+  }
+  for (const std::vector<std::string>& command : sdk.post_install) {
+    add("post_install", "");
+    for (const std::string& argument : command) {
+      add("argument", argument);
+    }
+  }
+  // Both kinds of repair may name `{root}`.
+  if (!sdk.rpaths.empty() || !sdk.post_install.empty()) add("root", sdk.root);
+  if (sdk.unpack_limit_bytes) add("limit", std::to_string(*sdk.unpack_limit_bytes));
   return hash.finish();
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kernelfarm/base/text.hpp"
+#include "kernelfarm/platform/folder.hpp"
 #include "kernelfarm/platform/process.hpp"
 
 #include "assemble.hpp"
@@ -132,7 +133,7 @@ Result<> run_post_install(const protocol::Sdk& sdk, const fs::path& prefix, cons
           .with_hint("Its output is in the log, above.");
     }
   }
-  return {};
+  return platform::sync_tree(prefix);
 }
 
 }  // namespace kernelfarm::sdk

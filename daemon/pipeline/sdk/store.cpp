@@ -15,6 +15,7 @@
 #include "assemble.hpp"
 #include "pins.hpp"
 #include "registry.hpp"
+#include "repairs.hpp"
 #include "staging.hpp"
 
 namespace kernelfarm::sdk {
@@ -168,6 +169,10 @@ Result<> Store::install(const protocol::Sdk& sdk, const LogWriter& log,
   KF_LET(const fs::path staged, assemble(sdk, staging.folder(), fetch_from_farm_, log, stop));
   KF_TRY(platform::sync_tree(staged));
   KF_TRY(platform::rename(staged, prefix));
+  if (Result<> repaired = run_post_install(sdk, prefix, log, stop); !repaired) {
+    KF_TRY(platform::remove_tree(prefix));
+    return repaired;
+  }
   KF_TRY(registry.add(sdk));
   log(fmt::format("  installed in {}\n", format_duration(stopwatch.elapsed())));
   return {};
