@@ -1,5 +1,3 @@
-#include "repairs.hpp"
-
 #include <set>
 #include <string>
 #include <string_view>
@@ -11,6 +9,7 @@
 
 #include "archives.hpp"
 #include "registry.hpp"
+#include "repairs.hpp"
 
 namespace kernelfarm::sdk {
 namespace {
@@ -24,7 +23,8 @@ class Repairs : public testing::Test {
   }
 
   std::string output_of(std::vector<std::string> arguments) {
-    const platform::Captured done = test::must(platform::capture({.arguments = std::move(arguments),
+    const platform::Captured done =
+        test::must(platform::capture({.arguments = std::move(arguments),
                                       .directory = temp.path(),
                                       .environment = platform::minimal_environment()}));
     EXPECT_TRUE(done.exit.succeeded()) << done.error;
