@@ -152,6 +152,71 @@ paths:
       summary: Let a revoked worker enrol again, with a new credential
       responses: *selected
 
+  /api/v1/invocations:
+    post:
+      summary: Run a script on every matching worker
+      description: Needs the scope `invoke`, as does reading. Matching no worker is `not_found`.
+      parameters: [{name: Idempotency-Key, in: header, schema: {type: string, maxLength: 255}}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/InvocationRequest"}}}
+      responses:
+        "201": &invocation
+          description: The invocation. A dry run is not stored, and has the id 0.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Invocation"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+    get:
+      summary: List the newest 50 invocations
+      responses:
+        "200":
+          description: Their `stdout` and `stderr` are left empty.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  invocations: {type: array, items: {$ref: "#/components/schemas/Invocation"}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/invocations/{id}:
+    parameters: &numbered [{name: id, in: path, required: true, schema: {type: integer}}]
+    get:
+      summary: Show an invocation with its output, once it has finished or after `wait` seconds
+      parameters: [{name: wait, in: query, schema: {type: integer}}]
+      responses:
+        "200": *invocation
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/invocations/{id}/output:
+    parameters: *numbered
+    get:
+      summary: Read the pieces of output after `offset`, waiting up to `wait` seconds for one
+      parameters:
+        - {name: offset, in: query, description: The last `next_offset`., schema: {type: integer}}
+        - {name: wait, in: query, schema: {type: integer}}
+      responses:
+        "200":
+          description: Each piece holds only new output. A worker's last piece has its ending.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  pieces: {type: array, items: {$ref: "#/components/schemas/RunResult"}}
+                  next_offset: {type: integer}
+                  finished: {type: boolean}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/worker/runs/{id}:
+    parameters: *numbered
+    post:
+      tags: [worker]
+      summary: Add a piece of a script's output, or its ending
+      requestBody: {description: A `RunReport`., content: {application/json: {}}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Refusal"}
+
   /api/v1/tokens:
     post:
       summary: Create a token
@@ -490,6 +555,43 @@ components:
               subject: {type: string}
               peer: {type: string}
         next: {type: [string, "null"]}
+
+    InvocationRequest:
+      type: object
+      required: [machine_pattern, script]
+      properties:
+        machine_pattern: {type: string}
+        service_env_id: {type: [string, "null"]}
+        script: {type: string}
+        shell: {enum: [sh, bash, pwsh, powershell, cmd, null]}
+        timeout_seconds: {type: integer, minimum: 1, maximum: 86400, default: 600}
+        batch_size: {type: integer, minimum: 0, default: 0}
+        dry_run: {type: boolean}
+
+    Invocation:
+      type: object
+      properties:
+        machine_pattern: {type: string}
+        service_env_id: {type: [string, "null"]}
+        script: {type: string}
+        shell: {enum: [sh, bash, pwsh, powershell, cmd, null]}
+        timeout_seconds: {type: integer, minimum: 1, maximum: 86400, default: 600}
+        batch_size: {type: integer, minimum: 0, default: 0}
+        dry_run: {type: boolean}
+        id: {type: integer}
+        finished: {type: boolean}
+        created_at: {type: string, format: date-time}
+        created_by: {type: string}
+        results: {type: array, items: {$ref: "#/components/schemas/RunResult"}}
+
+    RunResult:
+      type: object
+      properties:
+        worker: {type: string}
+        state: {enum: [pending, running, succeeded, failed, timed-out, refused, offline, lost]}
+        exit_code: {type: [integer, "null"]}
+        stdout: {type: string}
+        stderr: {type: string}
 
     WorkerSelection:
       type: object

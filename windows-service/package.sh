@@ -34,7 +34,7 @@ wixl --arch x64 -D "Version=$version" -D Files=kernelfarm -D Win64=yes -o kernel
   "$root/windows-service/kernelfarm.wxs" files.wxs
 # wixl drops HideTarget (8192), and cannot mark a property as secure.
 secure='OLDER_FOUND;NEWER_FOUND;COORDINATOR;TOKEN;TOKEN_FILE;SERVICE_ENV_ID;WORKER_NAME;CORES'
-secure+=';TLS_CA;TLS_FINGERPRINT;ALLOW_PLAIN_HTTP'
+secure+=';TLS_CA;TLS_FINGERPRINT;ALLOW_PLAIN_HTTP;ALLOW_INVOKE'
 msibuild kernelfarm.msi \
   -q "UPDATE CustomAction SET Type = $((3090 + 8192)) WHERE Action = 'InstallWorker'" \
   -q "UPDATE Property SET Value = '$secure' WHERE Property = 'SecureCustomProperties'"

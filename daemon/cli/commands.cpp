@@ -23,6 +23,7 @@ Command program() {
            .commands = {workers_list_command(), workers_drain_command(), workers_resume_command(),
                         workers_revoke_command(), workers_readmit_command()}},
           {.name = "sdk", .summary = "Manage SDKs", .commands = {sdk_install_command()}},
+          invoke_command(),
           token_command(),
           audit_command(),
           diagnose_command(),

@@ -158,6 +158,7 @@ Command service_install_command() {
                        .field = &flags->token},
                       setting("name", "NAME", "Worker: its name in the farm"),
                       setting("service-env-id", "ENV", "Worker: the group of workers to join"),
+                      setting("allow-invoke", "yes|no", "Worker: run the scripts of `invoke`"),
                       setting("cores", "N", "Worker: the most compiles at once"),
                       {.name = "--config",
                        .value = "FILE",

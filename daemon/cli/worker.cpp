@@ -54,6 +54,9 @@ Options WorkerFlags::all_options() {
                .value = "SIZE",
                .help = "The disk space to keep free, such as 20GiB",
                .field = &keep_free},
+              {.name = "--allow-invoke",
+               .help = "Run the scripts that `kernelfarm invoke` sends, outside the sandbox",
+               .field = &options.allow_invoke},
               no_sandbox_option(options.no_sandbox),
               cores_option(options.cores)} +
       trust.options());

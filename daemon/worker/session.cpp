@@ -131,6 +131,7 @@ Result<> Session::sync_once(const std::stop_token& changed) {
   }
   lease_ = wanted.lease_seconds > 0 ? std::chrono::seconds(wanted.lease_seconds) : usual_lease;
 
+  scripts_.start(wanted.invoke);
   for (auto& [id, attempt] : held_) {
     if (std::ranges::count(wanted.cancel, id) > 0) attempt.cancel();
     if (std::ranges::count(wanted.abandon, id) > 0) attempt.abandon();
@@ -186,11 +187,12 @@ protocol::WorkerFacts Session::facts() const {
           .disk_free_bytes = platform::free_space(bench_.machine.data_folder).value_or(0),
           .sdks = bench_.machine.sdks.installed(),
           .sandboxed = !bench_.machine.sandbox_problem,
-          .sandbox_problem = bench_.machine.sandbox_problem};
+          .sandbox_problem = bench_.machine.sandbox_problem,
+          .allows_invoke = options_.allow_invoke};
 }
 
 protocol::PresentState Session::present_state() {
-  protocol::PresentState present{.session = id_, .facts = facts()};
+  protocol::PresentState present{.session = id_, .facts = facts(), .invoking = scripts_.in_hand()};
   present.declining = bench_.housekeeper.excuse();
   for (const auto& [id, attempt] : held_) {
     present.holding.push_back(id);

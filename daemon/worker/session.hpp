@@ -11,6 +11,7 @@
 
 #include "held_attempt.hpp"
 #include "identity.hpp"
+#include "scripts.hpp"
 
 namespace kernelfarm::worker {
 
@@ -53,6 +54,7 @@ class Session {
   std::string id_;
   fs::path spools_;
   client::WorkerClient client_;
+  Scripts scripts_{identity_.farm(), options_};
   std::optional<Duration> lease_;  ///< Known from the first reply on.
   std::optional<protocol::AttemptId> last_started_;
   Changes changes_;

@@ -76,6 +76,24 @@ Result<Job> FarmClient::submit(const protocol::JobRequest& request,
        .body = protocol::to_json(request)});
 }
 
+Result<protocol::Invocation> FarmClient::invoke(const protocol::InvocationRequest& request,
+                                                const std::string& idempotency_key) {
+  return ask<protocol::Invocation>(
+      {.method = "POST",
+       .path = "/api/v1/invocations",
+       .headers = {{"content-type", "application/json"}, {"idempotency-key", idempotency_key}},
+       .body = protocol::to_json(request)});
+}
+
+Result<protocol::InvocationOutput> FarmClient::invocation_output(std::int64_t id,
+                                                                 std::int64_t offset,
+                                                                 std::chrono::seconds wait) {
+  Call call{.path = fmt::format("/api/v1/invocations/{}/output", id),
+            .query = {{"offset", std::to_string(offset)}}};
+  let_it_wait(call, wait);
+  return ask<protocol::InvocationOutput>(std::move(call));
+}
+
 Result<protocol::JobPage> FarmClient::jobs(const JobFilter& filter) {
   Call call{.path = "/api/v1/jobs"};
   add_if_set(call.query, "track_id", filter.track_id);

@@ -71,6 +71,13 @@ Result<protocol::LogReceipt> WorkerClient::append_log(protocol::AttemptId attemp
   return worker_reply<protocol::LogReceipt>(connection_.send(std::move(call), stop));
 }
 
+Result<> WorkerClient::report_run(std::int64_t run, const protocol::RunReport& report,
+                                  const std::stop_token& stop) {
+  KF_TRY(connection_.send(worker_call("POST", fmt::format("/api/v1/worker/runs/{}", run), report),
+                          stop));
+  return {};
+}
+
 Result<> WorkerClient::put_report(protocol::AttemptId attempt, const protocol::Report& report,
                                   const std::stop_token& stop) {
   KF_TRY(connection_.send(worker_call("PUT", attempt_path(attempt, "report"), report), stop));

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "audit.hpp"
+#include "invocations.hpp"
 #include "responses.hpp"
 #include "routes.hpp"
 
@@ -86,6 +87,7 @@ Result<> Api::expire_leases() {
   for (const store::Ending& ending : endings) {
     farm_->announce(ending);
   }
+  KF_TRY(settle_invocations(*farm_));
   KF_LET(const auto retries, farm_->store.due_retries());
   for (const scheduler::Demand& demand : retries) {
     farm_->wakeups.offer(demand);

@@ -23,6 +23,7 @@ struct Farm : Storage {
   void reconfigure(config::Config settings);
 
   Gate gate;
+  Stopwatch uptime;
   Wakeups wakeups;
   /// Shared to hold a blob. Exclusive from finding that no other job holds one until it is gone.
   std::shared_mutex blob_holds;

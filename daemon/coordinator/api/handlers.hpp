@@ -37,6 +37,13 @@ net::Reply create_token(const Call& call);
 net::Reply list_tokens(const Call& call);
 net::Reply revoke_token(const Call& call);
 
+// invocations.cpp
+net::Reply start_invocation(const Call& call);
+net::Reply list_invocations(const Call& call);
+net::Reply show_invocation(const Call& call);
+net::Reply read_invocation_output(const Call& call);
+net::Reply report_run(const Call& call);
+
 // audit.cpp
 net::Reply list_audit(const Call& call);
 

@@ -48,6 +48,7 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
 
     wanted.cancel = orders->cancel;
     wanted.abandon = orders->abandon;
+    KF_LET(wanted.invoke, farm_.store.claim_scripts(present_));
     if (orders->deliver_again) {
       KF_LET(wanted.start, assignment_for(*orders->deliver_again));
     } else if (orders->may_claim) {
@@ -57,7 +58,8 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
       place_.reset();
     }
 
-    const bool has_news = wanted.start || !wanted.cancel.empty() || !wanted.abandon.empty();
+    const bool has_news =
+        wanted.start || !wanted.invoke.empty() || !wanted.cancel.empty() || !wanted.abandon.empty();
     const Duration left = patience_ - waited_.elapsed();
     if (has_news || left <= Duration::zero()) return respond_json(wanted);
     return net::Wait{.watch = std::move(watch),

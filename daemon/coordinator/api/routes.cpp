@@ -37,6 +37,11 @@ const std::vector<Route>& routes() {
       {"POST", "/api/v1/tokens/{name}/revoke", Scope::admin, revoke_token},
       {"GET", "/api/v1/audit", Scope::admin, list_audit},
 
+      {"POST", "/api/v1/invocations", Scope::invoke, start_invocation},
+      {"GET", "/api/v1/invocations", Scope::invoke, list_invocations},
+      {"GET", "/api/v1/invocations/{id}", Scope::invoke, show_invocation},
+      {"GET", "/api/v1/invocations/{id}/output", Scope::invoke, read_invocation_output},
+
       {"GET", "/api/v1/worker/greeting", anyone, greet_worker},
       {"GET", "/api/v1/worker/enrolment-token", Scope::enrol, confirm_token},
       {"GET", "/api/v1/worker/credential", Scope::work, confirm_token},
@@ -48,6 +53,7 @@ const std::vector<Route>& routes() {
       {"PUT", "/api/v1/worker/jobs/{id}/attempts/{number}/artifacts/{sha256}", Scope::work,
        upload_artifact},
       {"POST", "/api/v1/worker/jobs/{id}/attempts/{number}/finish", Scope::work, finish_attempt},
+      {"POST", "/api/v1/worker/runs/{id}", Scope::work, report_run},
   };
   return table;
 }

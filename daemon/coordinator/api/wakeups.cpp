@@ -10,6 +10,10 @@ std::string job_topic(protocol::JobId job) {
   return fmt::format("job/{}", job);
 }
 
+std::string invocation_topic(std::int64_t id) {
+  return fmt::format("invocation/{}", id);
+}
+
 std::string log_topic(protocol::JobId job) {
   return fmt::format("log/{}", job);
 }
@@ -51,6 +55,14 @@ std::shared_ptr<net::Watch> Wakeups::watch_worker(const std::string& worker) {
 
 void Wakeups::job_changed(protocol::JobId job) {
   signals_.notify(job_topic(job));
+}
+
+std::shared_ptr<net::Watch> Wakeups::watch_invocation(std::int64_t id) {
+  return signals_.watch({invocation_topic(id)});
+}
+
+void Wakeups::invocation_changed(std::int64_t id) {
+  signals_.notify(invocation_topic(id));
 }
 
 void Wakeups::log_grew(protocol::JobId job) {

@@ -34,9 +34,12 @@ class Wakeups {
   /// As `watch_job`, and for new bytes.
   std::shared_ptr<net::Watch> watch_log(protocol::JobId job);
   std::shared_ptr<net::Watch> watch_worker(const std::string& worker);
+  /// For new output, or the end of a run.
+  std::shared_ptr<net::Watch> watch_invocation(std::int64_t id);
 
   void job_changed(protocol::JobId job);
   void log_grew(protocol::JobId job);
+  void invocation_changed(std::int64_t id);
   void wake_worker(const std::string& worker);
   /// Wakes one idle worker of each pool that could take a queued job, however large the pools.
   void offer(const scheduler::Demand& demand);

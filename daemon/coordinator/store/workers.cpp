@@ -1,3 +1,5 @@
+#include "workers.hpp"
+
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/protocol/json.hpp"
 #include "kernelfarm/store/store.hpp"
@@ -105,6 +107,8 @@ Result<protocol::Worker> worker_named(Transaction& sql, const std::string& name)
       .with_hint("`kernelfarm workers list` shows their names.");
 }
 
+}  // namespace
+
 Result<std::vector<protocol::Worker>> selected_workers(Transaction& sql,
                                                        const protocol::WorkerSelection& selection) {
   const std::optional<std::string>& environment = selection.service_env_id;
@@ -118,8 +122,6 @@ Result<std::vector<protocol::Worker>> selected_workers(Transaction& sql,
               environment ? " in " + *environment : "", selection.pattern)
       .with_hint("`kernelfarm workers list` shows their names. Quote a pattern that holds * or ?.");
 }
-
-}  // namespace
 
 Result<> Store::enrol(const protocol::WorkerFacts& facts, const std::string& credential_sha256,
                       const std::optional<std::string>& only_in) {

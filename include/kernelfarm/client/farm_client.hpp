@@ -8,6 +8,7 @@
 
 #include "kernelfarm/client/connection.hpp"
 #include "kernelfarm/protocol/access.hpp"
+#include "kernelfarm/protocol/invocation.hpp"
 #include "kernelfarm/protocol/job.hpp"
 #include "kernelfarm/protocol/worker.hpp"
 
@@ -69,6 +70,13 @@ class FarmClient {
   Result<protocol::WorkerList> resume(const protocol::WorkerSelection& selection);
   Result<protocol::WorkerList> revoke_worker(const std::string& name);
   Result<protocol::WorkerList> readmit_worker(const std::string& name);
+
+  /// Sending the same `idempotency_key` again gives the same invocation.
+  Result<protocol::Invocation> invoke(const protocol::InvocationRequest& request,
+                                      const std::string& idempotency_key);
+  /// Answers once there are pieces after `offset`, or after `wait`.
+  Result<protocol::InvocationOutput> invocation_output(std::int64_t id, std::int64_t offset,
+                                                       std::chrono::seconds wait);
 
   Result<protocol::NewToken> create_token(const protocol::TokenRequest& request);
   Result<protocol::TokenList> tokens();

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "kernelfarm/client/connection.hpp"
+#include "kernelfarm/protocol/invocation.hpp"
 #include "kernelfarm/protocol/worker.hpp"
 
 namespace kernelfarm::client {
@@ -25,6 +26,9 @@ class WorkerClient {
   /// A long poll: `patience` must exceed a third of the lease.
   Result<protocol::WantedState> sync(const protocol::PresentState& present, Duration patience,
                                      const std::stop_token& stop);
+
+  Result<> report_run(std::int64_t run, const protocol::RunReport& report,
+                      const std::stop_token& stop);
 
   Result<protocol::LogReceipt> append_log(protocol::AttemptId attempt, std::uint64_t offset,
                                           std::string bytes, const std::stop_token& stop);

@@ -30,12 +30,17 @@ constexpr bool is_a = false;
 template <template <class...> class Template, class... Args>
 constexpr bool is_a<Template<Args...>, Template> = true;
 
-/// Calls `visit(name, field)` for each described field, inherited ones first.
+/// Calls `visit(name, field)` for each described field, inherited ones first. A name loses the
+/// final underscore that keeps it apart from a macro.
 template <class Struct>
 void for_each_field(Struct& message, auto visit) {
   using namespace boost::describe;
   using Fields = describe_members<std::remove_const_t<Struct>, mod_public | mod_inherited>;
-  boost::mp11::mp_for_each<Fields>([&](auto field) { visit(field.name, message.*field.pointer); });
+  boost::mp11::mp_for_each<Fields>([&](auto field) {
+    std::string name = field.name;
+    if (name.ends_with('_')) name.pop_back();
+    visit(name.c_str(), message.*field.pointer);
+  });
 }
 
 Result<Json> parse(std::string_view text);

@@ -5,12 +5,14 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "kernelfarm/base/time.hpp"
 #include "kernelfarm/protocol/access.hpp"
 #include "kernelfarm/protocol/fleet.hpp"
+#include "kernelfarm/protocol/invocation.hpp"
 #include "kernelfarm/scheduler/reconcile.hpp"
 #include "kernelfarm/store/records.hpp"
 #include "kernelfarm/store/retention.hpp"
@@ -110,6 +112,26 @@ class Store {
   /// The first report of an ending stays.
   Result<> record_install(std::int64_t push_id, const std::string& worker,
                           const protocol::InstallReport& report);
+
+  // Invocations.
+
+  /// Fails as `not_found` if no worker matches. The same key again gives the same invocation.
+  Result<protocol::Invocation> invoke(const protocol::InvocationRequest& request,
+                                      const std::string& caller,
+                                      const std::optional<std::string>& idempotency_key);
+  /// Both leave the output out. The list has the newest first.
+  Result<protocol::Invocation> invocation(std::int64_t id);
+  Result<protocol::InvocationList> invocations(int limit);
+  /// One page of the pieces after `offset`.
+  Result<protocol::InvocationOutput> invocation_output(std::int64_t id, std::int64_t offset);
+  /// Gives the worker's session the scripts that it should start. Writes only if there is one.
+  Result<std::vector<protocol::ScriptOrder>> claim_scripts(const protocol::PresentState& present);
+  /// Gives the run's invocation. A repeated piece, or one after the ending, changes nothing.
+  Result<std::int64_t> record_run(std::int64_t id, const std::string& worker,
+                                  const protocol::RunReport& report);
+  /// Ends the runs of workers that have left, restarted or fallen silent, and gives their
+  /// invocations. Silence counts only once the coordinator's `uptime` has let workers call in.
+  Result<std::set<std::int64_t>> end_deserted_runs(Duration uptime);
 
   // Attempts.
 
