@@ -124,3 +124,12 @@ def test_a_request_may_hold_every_described_field(farm, repository):
     job = call(farm, "POST", "/api/v1/jobs", request, status=201)
 
     assert job | {"commit_id": job["requested_commit_id"].upper()} == job | request
+
+
+def test_invocations_hold_exactly_what_is_described(farm, repository):
+    farm.start({"main": repository.track()})
+    request = {"machine_pattern": "*", "script": "true"}
+    made = call(farm, "POST", "/api/v1/invocations", request, status=201)
+    assert call(farm, "GET", "/api/v1/invocations")["invocations"] == [made]
+    assert call(farm, "GET", "/api/v1/invocations/{id}", id=made["id"])["finished"]
+    assert call(farm, "GET", "/api/v1/invocations/{id}/output", id=made["id"])["pieces"]
