@@ -17,7 +17,8 @@ export TSAN_OPTIONS=log_path=$reports/tsan
 
 status=0
 ctest --test-dir "build/$preset" --output-on-failure --parallel "$(nproc)" || status=1
+# libfaketime and the sanitizers cannot share a process.
 KERNELFARM_BIN=build/$preset/bin/kernelfarm /usr/bin/python3 -m pytest --numprocesses 2 \
-  --dist loadgroup -m "not extended" "${@:2}" tests/e2e || status=1
+  --dist loadgroup -m "not extended" -k "not wrong_clock" "${@:2}" tests/e2e || status=1
 if grep --recursive --no-filename '' "$reports"; then status=1; fi
 exit "$status"

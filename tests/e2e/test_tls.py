@@ -42,9 +42,9 @@ def proxy():
 
 
 def test_a_worker_builds_over_tls_behind_a_proxy(secure, authority, proxy, repository, tmp_path):
-    kernel = tmp_path / "kernel"
+    kernel = repository.path / "kernel"
     kernel.write_bytes(os.urandom(5_000_000))
-    repository.commit(cmake_project({"kernel.bin": f'cp "{kernel}" "$1"'}))
+    repository.commit(cmake_project({"kernel.bin": 'cp "$2/kernel" "$1"'}))
     proxy.port = urlsplit(secure.url).port
     trust = ["--tls-ca", authority.file]
     secure.add_worker("remote", *trust, url="https://farm.test", env=proxy.env(), wait=False)
