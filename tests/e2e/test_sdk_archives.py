@@ -39,11 +39,11 @@ def entry(file, url=None):
     return {"url": url or str(file), "sha256": hashlib.sha256(file.read_bytes()).hexdigest()}
 
 
-def install(folder, archives, **variables):
+def install(folder, archives, keys=None, **variables):
     """Gives the prefix."""
     sdk = {"name": "toy", "version": "1", "platform": "linux-amd64", "archives": archives}
     config = folder / "farm.yaml"
-    config.write_text(yaml.safe_dump({"sdks": [sdk]}))
+    config.write_text(yaml.safe_dump({"sdks": [sdk | (keys or {})]}))
     flags = ["--config", config, "--data", folder / "data"]
     env = {"PATH": os.environ["PATH"], **variables}
     return Path(run(program(), "sdk", "install", *flags, "toy", "1", env=env).strip())
@@ -151,3 +151,9 @@ def test_a_download_goes_through_the_proxy(tmp_path, server):
     install(tmp_path, [entry(archive, url)], http_proxy=server.url)
 
     assert asked == [url], "only a proxy is asked for a whole URL"
+
+
+def test_rpaths_without_patchelf_name_the_remedy(tmp_path):
+    archives = [entry(tar_of(tmp_path, b"x"))]
+    with pytest.raises(AssertionError, match="Install the patchelf package"):
+        install(tmp_path, archives, {"rpaths": {"*": "lib"}}, PATH=str(tmp_path))

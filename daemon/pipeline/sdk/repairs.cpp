@@ -122,7 +122,7 @@ Result<> run_post_install(const protocol::Sdk& sdk, const fs::path& prefix, cons
                               .environment = platform::minimal_environment(),
                               .timeout = repair_timeout};
     for (std::string& argument : command.arguments) {
-      argument = with_folders(argument, prefix, root);
+      argument = with_folders(replace_all(argument, "{version}", sdk.version), prefix, root);
     }
     log(fmt::format("  running {}\n", join(command.arguments, " ")));
     KF_LET(const platform::Exit exit, platform::run(command, show, stop).within("post_install"));

@@ -149,7 +149,7 @@ Result<> Unpacker::admit(Extent more, const std::stop_token& stop) {
   if (more.bytes > limit_.bytes - total_.bytes || more.entries > limit_.entries - total_.entries) {
     return fail(ErrorCode::invalid_input, "the SDK unpacks to more than {} or {} entries",
                 format_size(limit_.bytes), limit_.entries)
-        .with_hint("Leave out what builds do not need, or raise the SDK's limit.");
+        .with_hint("Leave out what builds do not need, or raise its `unpack_limit`.");
   }
   total_.bytes += more.bytes;
   total_.entries += more.entries;

@@ -59,10 +59,10 @@ TEST_F(Repairs, APatternThatMatchesNoProgramIsRefused) {
 }
 
 TEST_F(Repairs, ACommandSeesTheFinalFolders) {
-  toy.post_install = {{"sh", "-c", R"(echo "$0 $1" > opt/places)", "{prefix}", "{root}"}};
+  toy.post_install = {{"sh", "-c", R"(echo "$0 $1" > opt/places)", "{prefix}", "{root}/{version}"}};
   const Installed installed = test::must(install({{"opt/"}}));
   EXPECT_EQ(test::contents_of(installed.root / "places"),
-            fmt::format("{} {}\n", installed.prefix.string(), installed.root.string()));
+            fmt::format("{} {}/1\n", installed.prefix.string(), installed.root.string()));
 }
 
 TEST_F(Repairs, AFailedCommandLeavesNothingInstalled) {
