@@ -111,6 +111,64 @@ paths:
         "200": {$ref: "#/components/responses/Bytes"}
         default: {$ref: "#/components/responses/Refusal"}
 
+  /api/v1/sdk-archives/{sha256}:
+    parameters: [$ref: "#/components/parameters/Sha256"]
+    put:
+      summary: Store an archive of up to 64 GiB for an SDK that is about to be added
+      description: Needs the scope `admin`. Bytes with another digest are `corrupt`.
+      requestBody: {content: {application/octet-stream: {}}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/sdks:
+    get:
+      summary: List the SDKs, where each is released, and the workers that have it
+      responses:
+        "200":
+          description: The SDKs, by name.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SdkList"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+    post:
+      summary: Add an SDK, which is in no environment until it is pushed
+      description: >
+        Needs the scope `admin`. The same content again is harmless. Other content, or a version
+        that the configuration has, is a `conflict`.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Sdk"}}}
+      responses:
+        "201":
+          description: The SDK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Sdk"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/pushes:
+    post:
+      summary: Release an SDK in an environment, and install it on the workers that match
+      description: Needs the scope `operate`. An unknown SDK, or no such worker, is `not_found`.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PushRequest"}}}
+      responses:
+        "201": &push
+          description: The push.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Push"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/pushes/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
+    get:
+      summary: Show how far each worker is
+      parameters:
+        - name: wait
+          in: query
+          description: Seconds to wait for the push to finish, at most 60.
+          schema: {type: integer, minimum: 0}
+      responses:
+        "200": *push
+        default: {$ref: "#/components/responses/Refusal"}
+
   /api/v1/workers:
     get:
       summary: List the workers
@@ -303,11 +361,21 @@ paths:
         "200": {description: A `WantedState`., content: {application/json: {}}}
         default: {$ref: "#/components/responses/Refusal"}
 
+  /api/v1/worker/installs/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
+    put:
+      tags: [worker]
+      summary: Report the progress or the end of an install order
+      requestBody: {description: An `InstallReport`., content: {application/json: {}}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Refusal"}
+
   /api/v1/worker/archives/{sha256}:
     parameters: [$ref: "#/components/parameters/Sha256"]
     get:
       tags: [worker]
-      summary: Download an SDK archive, given as a path, that is on offer to the running attempt
+      summary: Download an SDK archive that the running attempt or an install order may need
       responses:
         "200": {$ref: "#/components/responses/Bytes"}
         default: {$ref: "#/components/responses/Refusal"}
@@ -592,6 +660,101 @@ components:
         exit_code: {type: [integer, "null"]}
         stdout: {type: string}
         stderr: {type: string}
+    Sdk:
+      type: object
+      required: [name, version, platform]
+      properties:
+        name: {type: string}
+        version: {type: string}
+        platform: {type: string}
+        archives:
+          type: array
+          items:
+            type: object
+            required: [sha256, file_name]
+            properties:
+              url: {type: string, description: Where workers fetch it. Empty if it was uploaded.}
+              sha256: {$ref: "#/components/schemas/Sha256"}
+              file_name: {type: string}
+        path: {type: [string, "null"]}
+        module: {type: [string, "null"]}
+        root: {type: string}
+        folder: {type: [string, "null"]}
+        links: &texts {type: object, additionalProperties: {type: string}}
+        env: *texts
+        cmake: *texts
+        rpaths: *texts
+        installer:
+          type: [object, "null"]
+          properties:
+            arguments: &words {type: array, items: {type: string}}
+            exit_codes: {type: array, items: {type: integer}}
+            timeout_seconds: {type: integer}
+            fills: {type: string}
+        post_install: {type: array, items: *words}
+        unpack_limit_bytes: {type: [integer, "null"]}
+        aliases: *words
+        probe:
+          type: object
+          properties:
+            enabled: {type: boolean}
+            command: *words
+            prints: {type: [string, "null"]}
+
+    InstallState: {enum: [pending, installing, installed, failed, offline]}
+
+    SdkList:
+      type: object
+      properties:
+        sdks:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              version: {type: string}
+              platform: {type: string}
+              origin: {enum: [configuration, added]}
+              service_env_ids:
+                type: array
+                items: {type: string}
+                description: Where it was pushed. The configuration's are released everywhere.
+              workers:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    worker: {type: string}
+                    service_env_id: {type: string}
+                    state: {$ref: "#/components/schemas/InstallState"}
+                    message: {type: [string, "null"]}
+
+    PushRequest:
+      type: object
+      required: [name, version]
+      properties:
+        name: {type: string}
+        version: {type: string}
+        service_env_id: {type: string, default: LOCAL}
+        machine_pattern: {type: string, maxLength: 200, default: "*"}
+
+    Push:
+      type: object
+      properties:
+        id: {type: integer}
+        name: {type: string}
+        version: {type: string}
+        service_env_id: {type: string}
+        machine_pattern: {type: string}
+        finished: {type: boolean, description: No online worker is pending or installing.}
+        workers:
+          type: array
+          items:
+            type: object
+            properties:
+              worker: {type: string}
+              state: {$ref: "#/components/schemas/InstallState"}
+              message: {type: [string, "null"], description: Progress or the cause of a failure.}
 
     WorkerSelection:
       type: object

@@ -25,7 +25,10 @@ Command job_retry_command();
 Command job_show_command();
 Command restore_command();  ///< Beside `backup`.
 Command run_command();
+Command sdk_add_command();
 Command sdk_install_command();
+Command sdk_list_command();
+Command sdk_push_command();
 Command service_command();
 Command service_install_command();
 Command submit_command();

@@ -5,6 +5,7 @@
 
 namespace kernelfarm {
 
+KF_JSON_MESSAGE(cli::AddedSdksReply);
 KF_JSON_MESSAGE(cli::ArtifactsReply);
 KF_JSON_MESSAGE(cli::CopyReply);
 KF_JSON_MESSAGE(cli::HelpReply);

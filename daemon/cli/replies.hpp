@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernelfarm/protocol/job.hpp"
+#include "kernelfarm/protocol/plan.hpp"
 
 /// What `--json` prints where the farm's API has no message of its own.
 namespace kernelfarm::cli {
@@ -30,6 +31,11 @@ struct LogReply {
   std::string text;
 };
 BOOST_DESCRIBE_STRUCT(LogReply, (), (id, attempt, state, offset, next_offset, size, text))
+
+struct AddedSdksReply {
+  std::vector<protocol::Sdk> sdks;
+};
+BOOST_DESCRIBE_STRUCT(AddedSdksReply, (), (sdks))
 
 struct ArtifactsReply {
   protocol::JobId id = 0;

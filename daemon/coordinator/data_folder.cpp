@@ -38,11 +38,14 @@ Result<api::Storage> open_storage(const fs::path& folder, Duration lease) {
   KF_LET(auto store, store::Store::open({.file = folder / database_name, .lease = lease}));
   KF_LET(auto artifacts, blob::ContentStore::open(folder / "blobs"));
   KF_LET(auto logs, blob::LogStore::open(folder / "logs"));
+  KF_LET(auto sdk_archives, blob::ContentStore::open(folder / "sdk-archives"));
   KF_TRY(platform::sync_folder(folder));
   KF_TRY(provide_token(store, folder, "admin", store::Scope::admin));
   KF_TRY(provide_token(store, folder, "enrol", store::Scope::enrol));
-  return api::Storage{
-      .store = std::move(store), .artifacts = std::move(artifacts), .logs = std::move(logs)};
+  return api::Storage{.store = std::move(store),
+                      .artifacts = std::move(artifacts),
+                      .logs = std::move(logs),
+                      .sdk_archives = std::move(sdk_archives)};
 }
 
 }  // namespace kernelfarm::coordinator

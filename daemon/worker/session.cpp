@@ -132,6 +132,7 @@ Result<> Session::sync_once(const std::stop_token& changed) {
   lease_ = wanted.lease_seconds > 0 ? std::chrono::seconds(wanted.lease_seconds) : usual_lease;
 
   scripts_.start(wanted.invoke);
+  installs_.take(std::move(wanted.install));
   for (auto& [id, attempt] : held_) {
     if (std::ranges::count(wanted.cancel, id) > 0) attempt.cancel();
     if (std::ranges::count(wanted.abandon, id) > 0) attempt.abandon();
@@ -193,6 +194,7 @@ protocol::WorkerFacts Session::facts() const {
 
 protocol::PresentState Session::present_state() {
   protocol::PresentState present{.session = id_, .facts = facts(), .invoking = scripts_.in_hand()};
+  present.installing = installs_.in_hand();
   present.declining = bench_.housekeeper.excuse();
   for (const auto& [id, attempt] : held_) {
     present.holding.push_back(id);

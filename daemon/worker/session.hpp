@@ -11,6 +11,7 @@
 
 #include "held_attempt.hpp"
 #include "identity.hpp"
+#include "install_queue.hpp"
 #include "scripts.hpp"
 
 namespace kernelfarm::worker {
@@ -59,6 +60,7 @@ class Session {
   std::optional<protocol::AttemptId> last_started_;
   Changes changes_;
   Bench bench_;
+  InstallQueue installs_{identity_.farm(), bench_.machine.sdks, [this] { changes_.notify(); }};
   std::map<protocol::AttemptId, HeldAttempt> held_;
 };
 

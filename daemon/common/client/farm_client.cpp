@@ -157,6 +157,39 @@ Result<> FarmClient::read_artifact(JobId id, const protocol::Artifact& artifact,
       .with_hint("Download it again. If that fails alike, retry the job.");
 }
 
+Result<> FarmClient::put_sdk_archive(const std::string& sha256, net::StreamedBody bytes) {
+  Call call{.method = "PUT",
+            .path = "/api/v1/sdk-archives/" + net::url_encode(sha256),
+            .headers = {{"content-type", "application/octet-stream"}},
+            .body = std::move(bytes)};
+  KF_TRY(connection_.send(std::move(call), stop_));
+  return {};
+}
+
+Result<protocol::Sdk> FarmClient::add_sdk(const protocol::Sdk& sdk) {
+  return ask<protocol::Sdk>({.method = "POST",
+                             .path = "/api/v1/sdks",
+                             .headers = {{"content-type", "application/json"}},
+                             .body = protocol::to_json(sdk)});
+}
+
+Result<protocol::SdkList> FarmClient::sdks() {
+  return ask<protocol::SdkList>({.path = "/api/v1/sdks"});
+}
+
+Result<protocol::Push> FarmClient::start_push(const protocol::PushRequest& request) {
+  return ask<protocol::Push>({.method = "POST",
+                              .path = "/api/v1/pushes",
+                              .headers = {{"content-type", "application/json"}},
+                              .body = protocol::to_json(request)});
+}
+
+Result<protocol::Push> FarmClient::push(std::int64_t id, std::chrono::seconds wait) {
+  Call call{.path = fmt::format("/api/v1/pushes/{}", id)};
+  let_it_wait(call, wait);
+  return ask<protocol::Push>(std::move(call));
+}
+
 Result<protocol::WorkerList> FarmClient::workers() {
   return ask<protocol::WorkerList>({.path = "/api/v1/workers"});
 }

@@ -100,6 +100,13 @@ Result<> WorkerClient::finish(protocol::AttemptId attempt, const protocol::Outco
   return {};
 }
 
+Result<> WorkerClient::report_install(std::int64_t order, const protocol::InstallReport& report,
+                                      const std::stop_token& stop) {
+  KF_TRY(connection_.send(
+      worker_call("PUT", fmt::format("/api/v1/worker/installs/{}", order), report), stop));
+  return {};
+}
+
 Result<> WorkerClient::fetch_archive(const std::string& sha256, ByteSink sink,
                                      const std::stop_token& stop) {
   Call call{.path = "/api/v1/worker/archives/" + net::url_encode(sha256), .sink = std::move(sink)};

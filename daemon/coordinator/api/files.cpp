@@ -5,6 +5,7 @@
 
 #include "handlers.hpp"
 #include "responses.hpp"
+#include "sdk_offers.hpp"
 
 namespace kernelfarm::api {
 namespace {
@@ -25,22 +26,36 @@ net::Reply send_archive(const protocol::Archive& archive) {
                       {.size = size, .source = platform::stream_file(std::move(file), 0, size)});
 }
 
+net::Reply send_added_archive(const Farm& farm, const protocol::Archive& archive) {
+  KF_LET(const std::uint64_t size, farm.sdk_archives.size_of(archive.sha256));
+  KF_LET(ByteSource source, farm.sdk_archives.read(archive.sha256));
+  return respond_file(archive.file_name, {.size = size, .source = std::move(source)});
+}
+
 Result<> hold_against_retention(Farm& farm, const store::Lease& lease, const std::string& sha256,
                                 std::uint64_t size) {
   const std::shared_lock lock(farm.blob_holds);
   return farm.store.hold_blob(lease, sha256, size);
 }
 
-/// The SDKs that the caller's running attempt may need.
+/// The SDKs that the caller's running attempt may need, and those that it is to install.
 Result<std::vector<protocol::Sdk>> sdks_on_offer(const Call& call) {
   KF_LET(const protocol::Worker worker, call.farm.store.worker(call.caller));
-  if (!worker.job_id) {
+  KF_LET(auto orders, installs_due(call.farm, worker));
+  if (!worker.job_id && orders.empty()) {
     return fail(ErrorCode::forbidden, "worker {} runs no job, and so needs no archive",
                 worker.name);
   }
-  KF_LET(const protocol::Job job, call.farm.store.job(*worker.job_id));
-  KF_LET(auto plan, config::plan_for(*call.farm.config(), job.request, worker.platform));
-  return std::move(plan.sdks);
+  std::vector<protocol::Sdk> sdks;
+  if (worker.job_id) {
+    KF_LET(const protocol::Job job, call.farm.store.job(*worker.job_id));
+    KF_LET(auto plan, plan_with_releases(call.farm, job.request, worker.platform));
+    sdks = std::move(plan.sdks);
+  }
+  for (protocol::InstallOrder& order : orders) {
+    sdks.push_back(std::move(order.sdk));
+  }
+  return sdks;
 }
 
 }  // namespace
@@ -83,13 +98,13 @@ net::Reply download_archive(const Call& call) {
   KF_LET(const auto sdks, sdks_on_offer(call));
   for (const protocol::Sdk& sdk : sdks) {
     for (const protocol::Archive& archive : sdk.archives) {
-      if (archive.sha256 == sha256 && config::is_given_as_path(archive)) {
-        return send_archive(archive);
-      }
+      if (archive.sha256 != sha256) continue;
+      if (archive.url.empty()) return send_added_archive(call.farm, archive);
+      if (config::is_given_as_path(archive)) return send_archive(archive);
     }
   }
   return fail(ErrorCode::not_found,
-              "the coordinator serves this job no archive with the SHA-256 {}", sha256);
+              "the coordinator serves this worker no archive with the SHA-256 {}", sha256);
 }
 
 }  // namespace kernelfarm::api

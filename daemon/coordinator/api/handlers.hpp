@@ -21,6 +21,16 @@ net::Reply download_artifact(const Call& call);
 net::Reply upload_artifact(const Call& call);
 net::Reply download_archive(const Call& call);
 
+// sdks.cpp
+net::Reply upload_sdk_archive(const Call& call);
+net::Reply add_sdk(const Call& call);
+net::Reply list_sdks(const Call& call);
+
+// pushes.cpp
+net::Reply start_push(const Call& call);
+net::Reply show_push(const Call& call);
+net::Reply report_install(const Call& call);
+
 // workers.cpp
 net::Reply list_workers(const Call& call);
 net::Reply drain_workers(const Call& call);

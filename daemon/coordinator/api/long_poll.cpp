@@ -9,6 +9,7 @@
 #include "kernelfarm/base/log.hpp"
 
 #include "responses.hpp"
+#include "sdk_offers.hpp"
 
 namespace kernelfarm::api {
 namespace {
@@ -16,14 +17,11 @@ namespace {
 /// Below the time for which proxies commonly bear silence.
 constexpr Duration longest_poll = std::chrono::seconds(25);
 
-Result<protocol::Plan> plan_on(const config::Config& config, const protocol::Job& job,
-                               const std::string& platform) {
-  KF_LET(protocol::Plan plan, config::plan_for(config, job.request, platform));
+Result<protocol::Plan> plan_on(Farm& farm, const protocol::Job& job, const std::string& platform) {
+  KF_LET(protocol::Plan plan, plan_with_releases(farm, job.request, platform));
   plan.resolved_commit_id = job.report.commit_id;
   for (protocol::Sdk& sdk : plan.sdks) {
-    for (protocol::Archive& archive : sdk.archives) {
-      if (config::is_given_as_path(archive)) archive.url.clear();
-    }
+    hide_coordinator_paths(sdk);
   }
   return plan;
 }
@@ -48,6 +46,7 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
 
     wanted.cancel = orders->cancel;
     wanted.abandon = orders->abandon;
+    KF_LET(wanted.install, new_install_orders(farm_, present_));
     KF_LET(wanted.invoke, farm_.store.claim_scripts(present_));
     if (orders->deliver_again) {
       KF_LET(wanted.start, assignment_for(*orders->deliver_again));
@@ -58,8 +57,8 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
       place_.reset();
     }
 
-    const bool has_news =
-        wanted.start || !wanted.invoke.empty() || !wanted.cancel.empty() || !wanted.abandon.empty();
+    const bool has_news = wanted.start || !wanted.install.empty() || !wanted.invoke.empty() ||
+                          !wanted.cancel.empty() || !wanted.abandon.empty();
     const Duration left = patience_ - waited_.elapsed();
     if (has_news || left <= Duration::zero()) return respond_json(wanted);
     return net::Wait{.watch = std::move(watch),
@@ -87,7 +86,7 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
   /// A job that cannot be planned is ended instead, which also wakes this call to look again.
   Result<std::optional<protocol::Assignment>> assignment_for(protocol::AttemptId attempt) {
     KF_LET(const protocol::Job job, farm_.store.job(attempt.job_id));
-    Result<protocol::Plan> plan = plan_on(*farm_.config(), job, present_.facts.platform);
+    Result<protocol::Plan> plan = plan_on(farm_, job, present_.facts.platform);
     if (plan) return protocol::Assignment{.attempt = attempt, .plan = *std::move(plan)};
 
     const Error fault = plan.error().within("the coordinator cannot plan the job");

@@ -26,6 +26,14 @@ const std::vector<Route>& routes() {
       {"POST", "/api/v1/jobs/{id}/cancel", Scope::submit, cancel_job},
       {"POST", "/api/v1/jobs/{id}/retry", Scope::submit, retry_job},
       {"GET", "/api/v1/jobs/{id}/artifacts/{path...}", Scope::read, download_artifact},
+
+      // An SDK's code runs outside the sandbox, also on workers that allow no invoke.
+      {"PUT", "/api/v1/sdk-archives/{sha256}", Scope::admin, upload_sdk_archive},
+      {"POST", "/api/v1/sdks", Scope::admin, add_sdk},
+      {"GET", "/api/v1/sdks", Scope::read, list_sdks},
+      {"POST", "/api/v1/pushes", Scope::operate, start_push},
+      {"GET", "/api/v1/pushes/{id}", Scope::read, show_push},
+
       {"GET", "/api/v1/workers", Scope::read, list_workers},
       {"POST", "/api/v1/workers/drain", Scope::operate, drain_workers},
       {"POST", "/api/v1/workers/resume", Scope::operate, resume_workers},
@@ -47,6 +55,7 @@ const std::vector<Route>& routes() {
       {"GET", "/api/v1/worker/credential", Scope::work, confirm_token},
       {"POST", "/api/v1/worker/enrol", Scope::enrol, enrol_worker},
       {"POST", "/api/v1/worker/sync", Scope::work, sync_worker},
+      {"PUT", "/api/v1/worker/installs/{id}", Scope::work, report_install},
       {"GET", "/api/v1/worker/archives/{sha256}", Scope::work, download_archive},
       {"POST", "/api/v1/worker/jobs/{id}/attempts/{number}/log", Scope::work, append_log},
       {"PUT", "/api/v1/worker/jobs/{id}/attempts/{number}/report", Scope::work, replace_report},

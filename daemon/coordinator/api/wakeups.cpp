@@ -14,6 +14,10 @@ std::string invocation_topic(std::int64_t id) {
   return fmt::format("invocation/{}", id);
 }
 
+std::string push_topic(std::int64_t push) {
+  return fmt::format("push/{}", push);
+}
+
 std::string log_topic(protocol::JobId job) {
   return fmt::format("log/{}", job);
 }
@@ -49,6 +53,10 @@ std::shared_ptr<net::Watch> Wakeups::watch_log(protocol::JobId job) {
   return signals_.watch({job_topic(job), log_topic(job)});
 }
 
+std::shared_ptr<net::Watch> Wakeups::watch_push(std::int64_t push) {
+  return signals_.watch({push_topic(push)});
+}
+
 std::shared_ptr<net::Watch> Wakeups::watch_worker(const std::string& worker) {
   return signals_.watch({worker_topic(worker)});
 }
@@ -63,6 +71,10 @@ std::shared_ptr<net::Watch> Wakeups::watch_invocation(std::int64_t id) {
 
 void Wakeups::invocation_changed(std::int64_t id) {
   signals_.notify(invocation_topic(id));
+}
+
+void Wakeups::push_changed(std::int64_t push) {
+  signals_.notify(push_topic(push));
 }
 
 void Wakeups::log_grew(protocol::JobId job) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <list>
 #include <map>
 #include <memory>
@@ -33,11 +34,13 @@ class Wakeups {
   std::shared_ptr<net::Watch> watch_job(protocol::JobId job);
   /// As `watch_job`, and for new bytes.
   std::shared_ptr<net::Watch> watch_log(protocol::JobId job);
+  std::shared_ptr<net::Watch> watch_push(std::int64_t push);
   std::shared_ptr<net::Watch> watch_worker(const std::string& worker);
   /// For new output, or the end of a run.
   std::shared_ptr<net::Watch> watch_invocation(std::int64_t id);
 
   void job_changed(protocol::JobId job);
+  void push_changed(std::int64_t push);
   void log_grew(protocol::JobId job);
   void invocation_changed(std::int64_t id);
   void wake_worker(const std::string& worker);

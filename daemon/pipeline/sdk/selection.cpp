@@ -1,5 +1,6 @@
 #include "kernelfarm/sdk/selection.hpp"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -38,6 +39,14 @@ Result<protocol::Sdk> select_one(const protocol::Plan& plan, const protocol::Sdk
     if (sdk.name == name && sdk.version == version && sdk.platform == platform) return sdk;
   }
   const std::string asker = commit_decides ? track.sdk_file : fmt::format("track {}", track.id);
+  if (std::ranges::count(plan.unreleased, protocol::SdkVersion{name, version}) > 0) {
+    const std::string& environment = plan.request.service_env_id;
+    return fail(ErrorCode::not_found, "{} asks for {} {}, which is not released in {} ({})", asker,
+                name, version, environment, describe_offer(plan, name, platform))
+        .with_hint(fmt::format(
+            "It is added, but not pushed: run `kernelfarm sdk push {} {} --service-env-id {}`.",
+            name, version, environment));
+  }
   return fail(ErrorCode::not_found, "{} asks for {} {}, which the farm does not have ({})", asker,
               name, version, describe_offer(plan, name, platform))
       .with_hint(fmt::format(

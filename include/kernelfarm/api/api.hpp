@@ -16,6 +16,7 @@ struct Storage {
   store::Store store;
   blob::ContentStore artifacts;
   blob::LogStore logs;
+  blob::ContentStore sdk_archives;  ///< Of added SDKs. Retention leaves them alone.
 };
 
 struct Farm;

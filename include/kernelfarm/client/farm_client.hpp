@@ -8,6 +8,7 @@
 
 #include "kernelfarm/client/connection.hpp"
 #include "kernelfarm/protocol/access.hpp"
+#include "kernelfarm/protocol/fleet.hpp"
 #include "kernelfarm/protocol/invocation.hpp"
 #include "kernelfarm/protocol/job.hpp"
 #include "kernelfarm/protocol/worker.hpp"
@@ -63,6 +64,13 @@ class FarmClient {
   /// Streams an artifact. Other bytes than it describes fail as `corrupt`, after `sink` saw them.
   Result<> read_artifact(protocol::JobId id, const protocol::Artifact& artifact,
                          const ByteSink& sink);
+
+  Result<> put_sdk_archive(const std::string& sha256, net::StreamedBody bytes);
+  Result<protocol::Sdk> add_sdk(const protocol::Sdk& sdk);
+  Result<protocol::SdkList> sdks();
+  Result<protocol::Push> start_push(const protocol::PushRequest& request);
+  /// Answers once the push has finished, or after `wait`.
+  Result<protocol::Push> push(std::int64_t id, std::chrono::seconds wait = {});
 
   Result<protocol::WorkerList> workers();
   /// Both give the selected workers, and fail as `not_found` if there is none.

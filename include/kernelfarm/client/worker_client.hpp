@@ -5,6 +5,7 @@
 #include <string>
 
 #include "kernelfarm/client/connection.hpp"
+#include "kernelfarm/protocol/fleet.hpp"
 #include "kernelfarm/protocol/invocation.hpp"
 #include "kernelfarm/protocol/worker.hpp"
 
@@ -39,6 +40,8 @@ class WorkerClient {
   Result<> finish(protocol::AttemptId attempt, const protocol::Outcome& outcome,
                   const std::stop_token& stop);
 
+  Result<> report_install(std::int64_t order, const protocol::InstallReport& report,
+                          const std::stop_token& stop);
   /// Streams an SDK archive that the coordinator serves.
   Result<> fetch_archive(const std::string& sha256, ByteSink sink, const std::stop_token& stop);
 

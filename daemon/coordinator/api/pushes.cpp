@@ -1,0 +1,80 @@
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <utility>
+
+#include "kernelfarm/base/log.hpp"
+#include "kernelfarm/protocol/names.hpp"
+
+#include "handlers.hpp"
+#include "responses.hpp"
+
+namespace kernelfarm::api {
+namespace {
+
+constexpr std::uint64_t push_message_limit = 64 * kibibyte;
+constexpr std::size_t longest_push_pattern = 200;
+/// A worker that falls silent wakes nobody, yet may finish a push.
+constexpr Duration push_look_interval = std::chrono::seconds(2);
+
+Result<> check_push_request(const protocol::PushRequest& request) {
+  KF_TRY(protocol::check_name("SDK name", request.name));
+  KF_TRY(protocol::check_name("SDK version", request.version));
+  KF_TRY(protocol::check_name("service environment", request.service_env_id));
+  if (request.machine_pattern.size() <= longest_push_pattern) return {};
+  return fail(ErrorCode::invalid_input, "a machine pattern has at most {} characters",
+              longest_push_pattern);
+}
+
+net::Reply await_push(Farm& farm, std::int64_t id, Duration wait, Stopwatch waited) {
+  auto watch = farm.wakeups.watch_push(id);
+  KF_LET(const protocol::Push push, farm.store.push(id));
+  const Duration left = wait - waited.elapsed();
+  if (push.finished || left <= Duration::zero()) return respond_json(push);
+  return net::Wait{
+      .watch = std::move(watch),
+      .timeout = std::min(left, push_look_interval),
+      .resume = [&farm, id, wait, waited] { return await_push(farm, id, wait, waited); }};
+}
+
+}  // namespace
+
+net::Reply start_push(const Call& call) {
+  const auto start = [call](const protocol::PushRequest& request) -> net::Reply {
+    KF_TRY(check_push_request(request));
+    KF_LET(const protocol::Push push,
+           call.farm.store.start_push(request, call.farm.config()->sdks));
+    for (const protocol::Install& install : push.workers) {
+      call.farm.wakeups.wake_worker(install.worker);
+    }
+    *call.subject = fmt::format("{} {} to {}", push.name, push.version, push.service_env_id);
+    log::info("{} pushed {}", call.caller, *call.subject);
+    net::Response response = respond_json(push, status_created);
+    response.headers["location"] = fmt::format("/api/v1/pushes/{}", push.id);
+    return response;
+  };
+  return receive_json<protocol::PushRequest>(push_message_limit, start,
+                                             protocol::UnknownFields::refuse);
+}
+
+net::Reply show_push(const Call& call) {
+  KF_LET(const auto id, parse_count<std::int64_t>("id", call.path.at("id")));
+  KF_LET(const Duration wait, call.wait());
+  return await_push(call.farm, id, wait, Stopwatch());
+}
+
+net::Reply report_install(const Call& call) {
+  KF_LET(const auto id, parse_count<std::int64_t>("id", call.path.at("id")));
+  const auto record = [call, id](const protocol::InstallReport& report) -> net::Reply {
+    using protocol::InstallState;
+    if (report.state == InstallState::pending || report.state == InstallState::offline) {
+      return fail(ErrorCode::invalid_input, "`state` must be installing, installed or failed");
+    }
+    KF_TRY(call.farm.store.record_install(id, call.caller, report));
+    call.farm.wakeups.push_changed(id);
+    return respond_done();
+  };
+  return receive_json<protocol::InstallReport>(push_message_limit, record);
+}
+
+}  // namespace kernelfarm::api

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <thread>
+#include <vector>
+
+#include "kernelfarm/client/worker_client.hpp"
+#include "kernelfarm/sdk/store.hpp"
+
+namespace kernelfarm::worker {
+
+/// Carries out install orders one after another, beside any job, and reports on each. An order
+/// that a stop cuts short is simply given again. Thread-safe.
+class InstallQueue {
+ public:
+  /// `on_done` is called when an order has left `in_hand`.
+  InstallQueue(client::Farm farm, const sdk::Store& sdks, std::function<void()> on_done);
+
+  void take(std::vector<protocol::InstallOrder> orders);
+  /// Those that wait, run, or have an ending still to report.
+  [[nodiscard]] std::vector<std::int64_t> in_hand() const;
+
+ private:
+  void work(const std::stop_token& stop);
+  std::optional<protocol::InstallOrder> await_order(const std::stop_token& stop);
+  protocol::InstallReport install(const protocol::InstallOrder& order, const std::stop_token& stop);
+  void report_ending(std::int64_t id, const protocol::InstallReport& ending,
+                     const std::stop_token& stop);
+
+  client::WorkerClient client_;
+  const sdk::Store& sdks_;
+  std::function<void()> on_done_;
+  mutable std::mutex mutex_;
+  std::condition_variable_any has_orders_;
+  std::deque<protocol::InstallOrder> orders_;
+  std::jthread thread_;
+};
+
+}  // namespace kernelfarm::worker
