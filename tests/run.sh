@@ -14,7 +14,7 @@ esac
 
 deploy/build.sh release all
 apt_install libfaketime openssl patchelf python3 python3-jsonschema python3-pytest python3-pytest-xdist python3-yaml perl rpm zstd
-if [ "${1:-}" = --all ]; then apt_install debootstrap dpkg-dev eatmydata file systemd; fi
+if [ "${1:-}" = --all ]; then apt_install debootstrap dpkg-dev eatmydata file lmod systemd; fi
 
 ctest --test-dir build/release --output-on-failure --parallel "$(nproc)" --no-tests=error
 if [ "${1:-}" = --all ]; then

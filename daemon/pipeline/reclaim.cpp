@@ -9,6 +9,7 @@
 
 #include "kernelfarm/base/log.hpp"
 #include "kernelfarm/platform/folder.hpp"
+#include "kernelfarm/protocol/sdk_source.hpp"
 
 #include "workspace.hpp"
 
@@ -55,7 +56,7 @@ std::vector<Spare> spares_in_order(const Machine& machine) {
     add_spares_of(workspace, spares);
   }
   for (const sdk::Stored& stored : machine.sdks.list()) {
-    if (stored.sdk.path) continue;
+    if (protocol::is_outside_store(stored.sdk)) continue;
     spares.push_back({.title = fmt::format("the SDK {} {}", stored.sdk.name, stored.sdk.version),
                       .last_used = stored.last_used,
                       .remove = [&machine, sdk = stored.sdk] { return machine.sdks.remove(sdk); }});

@@ -6,6 +6,7 @@
 
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/platform/sandbox.hpp"
+#include "kernelfarm/protocol/sdk_source.hpp"
 
 namespace kernelfarm::pipeline {
 namespace {
@@ -21,6 +22,29 @@ std::vector<fs::path> machines_build_tools(const Machine& machine, const Recipe&
     }
   }
   return tools;
+}
+
+/// What a module's variables name, and the folders that its programs expect beside `bin`.
+void show_module(const protocol::Variables& env, std::vector<fs::path>& readable) {
+  for (const auto& variable : env) {
+    for (const std::string& part : split(variable.second, ':')) {
+      const fs::path path = part;
+      // A folder such as /tmp or /home belongs to no one module.
+      if (!path.is_absolute() || !(path / "..").lexically_normal().has_relative_path()) continue;
+      readable.push_back(path);
+      if (path.filename() != "bin") continue;
+      for (const char* sibling : {"include", "lib", "lib64", "libexec", "share"}) {
+        readable.push_back(path.parent_path() / sibling);
+      }
+    }
+  }
+}
+
+/// Where an SDK from the store is seen in the sandbox.
+fs::path place_in_sandbox(const sdk::Installed& installed, const fs::path& sdks) {
+  // An installer or a command may have written the prefix into the files.
+  if (installed.sdk.installer || !installed.sdk.post_install.empty()) return installed.prefix;
+  return (installed.sdk.folder ? sdks / installed.sdk.name : sdks) / installed.prefix.filename();
 }
 
 }  // namespace
@@ -58,11 +82,12 @@ Stage stage_for(const protocol::SandboxPolicy& policy, const Machine& machine,
   move_inside(stage.workspace.build, true);
 
   for (sdk::Installed& installed : stage.sdks) {
-    if (installed.sdk.path) {
+    if (protocol::is_outside_store(installed.sdk)) {
+      show_module(installed.module_env, confinement.readable);
       confinement.readable.push_back(installed.prefix);
       continue;
     }
-    const fs::path inside = root / "sdks" / installed.prefix.filename();
+    const fs::path inside = place_in_sandbox(installed, root / "sdks");
     const fs::path below = installed.root.lexically_relative(installed.prefix);
     confinement.mounts.push_back({.outside = installed.prefix, .inside = inside});
     installed.root = below == "." ? inside : inside / below;

@@ -150,3 +150,32 @@ def test_the_zip_holds_the_program_with_its_libraries_and_their_licences(
 
 def test_on_linux_the_service_command_points_to_systemd():
     assert "systemctl" in kernelfarm("service", "status", expect=2).stderr
+
+
+def test_a_silent_installer_fills_a_folder_that_becomes_the_sdk(windows, tmp_path):
+    setup = tmp_path / "Setup.exe"
+    source = ROOT / "tests/stand-ins/setup.cpp"
+    run("x86_64-w64-mingw32-g++-posix", "-std=c++20", "-static", "-s", source, "-o", setup)
+
+    def install(exit_code, expect):
+        installer = {
+            "arguments": ["-install", "-log", "{log}", str(exit_code)],
+            "exit_codes": [0, 3010],
+            "fills": "C:/ProgramData/Toy/toy_sdk_{version}",
+        }
+        archive = archive_entry(setup) | {"url": "Setup.exe"}
+        sdk = {"name": "toy", "version": "1.0", "platform": "windows-amd64"}
+        sdk |= {"archives": [archive], "installer": installer}
+        config = write_config(tmp_path / "farm.yaml", {}, [sdk])
+        flags = ["--config", windows_path(config), "--data", r"C:\installer-data"]
+        program = windows_build() / "kernelfarm.exe"
+        return windows.run(program, "sdk", "install", *flags, "toy", "1.0", expect=expect)
+
+    elevation_required = 740
+    assert "lacks the right" in install(elevation_required, expect=3).stderr
+
+    installed = install(3010, expect=0)
+    assert installed.stdout.strip().replace("\\", "/") == "C:/ProgramData/Toy/toy_sdk_1.0"
+    assert "Setup has finished" in installed.stderr
+    assert "rebooted" in installed.stderr
+    assert "Setup has finished" not in install(3010, expect=0).stderr

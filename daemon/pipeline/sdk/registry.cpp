@@ -6,7 +6,8 @@
 #include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/platform/folder.hpp"
-#include "kernelfarm/protocol/json.hpp"
+#include "kernelfarm/protocol/json_codec.hpp"
+#include "kernelfarm/protocol/sdk_source.hpp"
 
 namespace kernelfarm::sdk {
 namespace {
@@ -17,9 +18,9 @@ std::string key_of(const protocol::Sdk& sdk) {
   return fmt::format("{}-{}-{}", sdk.name, sdk.version, short_digest(sdk));
 }
 
-Result<protocol::Sdk> read_record(const fs::path& file) {
+Result<Record> read_record(const fs::path& file) {
   KF_LET(const std::string text, platform::read_file(file));
-  return protocol::from_json<protocol::Sdk>(text);
+  return protocol::from_json<Record>(text);
 }
 
 }  // namespace
@@ -53,6 +54,14 @@ std::string content_digest(const protocol::Sdk& sdk) {
   // Both kinds of repair may name `{root}`.
   if (!sdk.rpaths.empty() || !sdk.post_install.empty()) add("root", sdk.root);
   if (sdk.unpack_limit_bytes) add("limit", std::to_string(*sdk.unpack_limit_bytes));
+  if (sdk.module) add("module", *sdk.module);
+  if (sdk.folder) add("folder", *sdk.folder);
+  if (sdk.installer) {
+    for (const std::string& argument : sdk.installer->arguments) {
+      add("installer", argument);
+    }
+    add("fills", sdk.installer->fills);
+  }
   return hash.finish();
 }
 
@@ -60,22 +69,34 @@ std::string short_digest(const protocol::Sdk& sdk) {
   return content_digest(sdk).substr(0, 8);
 }
 
-fs::path Registry::prefix_of(const protocol::Sdk& sdk) const {
-  return sdk.path ? fs::path(*sdk.path) : store_folder_ / key_of(sdk);
+fs::path Registry::home_of(const protocol::Sdk& sdk) const {
+  return store_folder_ / key_of(sdk);
+}
+
+Result<fs::path> Registry::prefix_of(const protocol::Sdk& sdk) const {
+  const Result<Record> record = read_record(record_of(sdk));
+  if (record && content_digest(record->sdk) == content_digest(sdk)) {
+    fs::path prefix = protocol::is_outside_store(sdk) ? fs::path(record->location)
+                                                      : store_folder_ / record->location;
+    std::error_code error;
+    if (fs::is_directory(prefix, error)) return prefix;
+  }
+  return fail(ErrorCode::not_found, "{} {} is not installed here", sdk.name, sdk.version);
+}
+
+fs::path Registry::inventory_of(const protocol::Sdk& sdk) const {
+  return store_folder_ / "inventories" / key_of(sdk);
 }
 
 bool Registry::holds(const protocol::Sdk& sdk) const {
-  const Result<protocol::Sdk> record = read_record(record_of(sdk));
-  std::error_code error;
-  return record && content_digest(*record) == content_digest(sdk) &&
-         fs::is_directory(prefix_of(sdk), error);
+  return prefix_of(sdk).ok();
 }
 
 std::vector<protocol::Sdk> Registry::list() const {
   std::vector<protocol::Sdk> sdks;
   for (const fs::path& file : platform::list_folder(store_folder_ / records_folder).value_or({})) {
-    const Result<protocol::Sdk> record = read_record(file);
-    if (record && file == record_of(*record) && holds(*record)) sdks.push_back(*record);
+    const Result<Record> record = read_record(file);
+    if (record && file == record_of(record->sdk) && holds(record->sdk)) sdks.push_back(record->sdk);
   }
   return sdks;
 }
@@ -90,20 +111,26 @@ void Registry::note_use(const protocol::Sdk& sdk) const {
   fs::last_write_time(record_of(sdk), fs::file_time_type::clock::now(), read_only);
 }
 
-Result<> Registry::add(const protocol::Sdk& sdk) const {
-  // URLs and variables may hold credentials.
-  protocol::Sdk record = sdk;
-  record.env.clear();
-  record.cmake.clear();
-  for (protocol::Archive& archive : record.archives) {
+Result<> Registry::add(const Installed& installed, Findings findings) const {
+  const fs::path location = protocol::is_outside_store(installed.sdk)
+                                ? installed.prefix
+                                : installed.prefix.lexically_relative(store_folder_);
+  Record record{
+      .sdk = installed.sdk, .location = location.string(), .findings = std::move(findings)};
+  // URLs and variables may hold credentials. Those that lead into the SDK serve later probes.
+  std::erase_if(record.sdk.env,
+                [](const auto& entry) { return !contains(entry.second, "{root}"); });
+  record.sdk.cmake.clear();
+  for (protocol::Archive& archive : record.sdk.archives) {
     archive.url.clear();
   }
-  return platform::write_file(record_of(sdk),
+  return platform::write_file(record_of(installed.sdk),
                               protocol::to_json(record, protocol::Layout::indented));
 }
 
 Result<> Registry::remove(const protocol::Sdk& sdk) const {
-  return platform::remove_tree(record_of(sdk));
+  KF_TRY(platform::remove_tree(record_of(sdk)));
+  return platform::remove_tree(inventory_of(sdk));
 }
 
 fs::path Registry::record_of(const protocol::Sdk& sdk) const {

@@ -11,9 +11,14 @@
 #include "kernelfarm/platform/folder.hpp"
 #include "kernelfarm/platform/path.hpp"
 #include "kernelfarm/protocol/names.hpp"
+#include "kernelfarm/protocol/sdk_source.hpp"
 
+#include "admission.hpp"
 #include "assemble.hpp"
+#include "installer.hpp"
+#include "inventory.hpp"
 #include "pins.hpp"
+#include "probe.hpp"
 #include "registry.hpp"
 #include "repairs.hpp"
 #include "staging.hpp"
@@ -27,12 +32,7 @@ Result<> check_description(const protocol::Sdk& sdk) {
   KF_TRY(protocol::check_name("SDK name", sdk.name));
   KF_TRY(protocol::check_name("SDK version", sdk.version));
   KF_TRY(protocol::check_relative_path("SDK root", sdk.root));
-  if (sdk.path.has_value() != sdk.archives.empty()) {
-    return fail(ErrorCode::invalid_input, "it needs either `archives` or a `path`");
-  }
-  if (sdk.path && !sdk.links.empty()) {
-    return fail(ErrorCode::invalid_input, "a `path` is never changed, so it cannot have `links`");
-  }
+  KF_TRY(protocol::check_source(sdk));
   for (const protocol::Archive& archive : sdk.archives) {
     if (!is_sha256(to_lower(archive.sha256))) {
       return fail(ErrorCode::invalid_input, "`{:.100}` is not a SHA-256 digest", archive.sha256);
@@ -43,6 +43,11 @@ Result<> check_description(const protocol::Sdk& sdk) {
 
 Pins pins_of(const fs::path& store_folder, const protocol::Sdk& sdk) {
   return Pins(store_folder / "locks" / (short_digest(sdk) + ".pins"));
+}
+
+Result<Installed> as_registered(const Registry& registry, const protocol::Sdk& sdk) {
+  KF_LET(const fs::path prefix, registry.prefix_of(sdk));
+  return installed_at(prefix, sdk);
 }
 
 std::uint64_t size_of_tree(const fs::path& folder) {
@@ -80,16 +85,36 @@ Result<Installed> Store::provide(const protocol::Sdk& sdk, const LogWriter& log,
   // An account that may only read the store can still use what it holds.
   if (!pin && (stop.stop_requested() || !registry.holds(sdk))) return pin.error().within(title);
   if (!pin) log(fmt::format("{} is not safe from removal: {}\n", title, pin.error().message));
-  if (!registry.holds(sdk)) KF_TRY((sdk.path ? adopt(sdk) : install(sdk, log, stop)).within(title));
+  if (!sdk.archives.empty() && !registry.holds(sdk)) KF_TRY(install(sdk, log, stop).within(title));
 
-  KF_LET(fs::path root, root_in(registry.prefix_of(sdk), sdk).within(title));
-  log(fmt::format("Using {} at {}\n", title, root.string()));
+  KF_LET(
+      Installed ready,
+      (sdk.archives.empty() ? adopt(sdk, log, stop) : as_registered(registry, sdk)).within(title));
+  log(fmt::format("Using {} at {}\n", title, ready.root.string()));
   registry.note_use(sdk);
-  return Installed{.sdk = sdk,
-                   .root = std::move(root),
-                   .digest = content_digest(sdk),
-                   .prefix = registry.prefix_of(sdk),
-                   .pin = pin ? std::make_shared<platform::File>(*std::move(pin)) : nullptr};
+  if (pin) ready.pin = std::make_shared<platform::File>(*std::move(pin));
+  return ready;
+}
+
+Result<std::vector<std::string>> Store::verify(const protocol::Sdk& sdk, const LogWriter& log,
+                                               const std::stop_token& stop) const {
+  KF_TRY(check_description(sdk));
+  KF_LET(const platform::File pin, pins_of(folder_, sdk).pin(stop));
+  KF_LET(const Staging staging, Staging::claim(folder_, short_digest(sdk), log, stop));
+  const Registry registry(folder_);
+  KF_LET(const fs::path prefix, registry.prefix_of(sdk));
+
+  const Result<Inventory> inventory = read_inventory(registry.inventory_of(sdk));
+  KF_LET(std::vector<std::string> faults, damage_to(prefix, inventory.value_or({}), stop));
+  if (!inventory) faults.push_back(inventory.error().message);
+
+  const Result<Installed> found =
+      sdk.archives.empty() ? find_on_machine(sdk, stop) : installed_at(prefix, sdk);
+  const Result<Findings> probed =
+      found ? probe(*found, staging.folder(), log, stop) : Result<Findings>(found.error());
+  if (probed.failed_with(ErrorCode::cancelled)) return probed.error();
+  if (!probed) faults.push_back(probed.error().message);
+  return faults;
 }
 
 std::vector<protocol::SdkVersion> Store::installed() const {
@@ -112,7 +137,7 @@ std::vector<Stored> Store::list() const {
   stored.reserve(sdks.size());
   for (const protocol::Sdk& sdk : sdks) {
     stored.push_back({.sdk = sdk,
-                      .size = sdk.path ? 0 : size_of_tree(registry.prefix_of(sdk)),
+                      .size = size_of_tree(registry.home_of(sdk)),
                       .last_used = registry.last_use(sdk)});
   }
   return stored;
@@ -123,31 +148,28 @@ Result<> Store::remove(const protocol::Sdk& sdk) const {
   KF_LET(const auto no_users, pins_of(folder_, sdk).exclude_users());
   const Registry registry(folder_);
   KF_TRY(registry.remove(sdk));
-  if (sdk.path) return {};
+  if (protocol::is_outside_store(sdk)) return {};
 
   // Files in staging are cleared away even if this process dies. A full disk may refuse the move.
-  const fs::path prefix = registry.prefix_of(sdk);
+  const fs::path home = registry.home_of(sdk);
   const Result<Staging> bin =
       Staging::claim(folder_, short_digest(sdk), [](std::string_view) {}, {});
-  if (bin && platform::rename(prefix, bin->folder() / "removed")) return {};
-  return platform::remove_tree(prefix);
+  if (bin && platform::rename(home, bin->folder() / "removed")) return {};
+  return platform::remove_tree(home);
 }
 
 void Store::discard_leftovers() const {
   Staging::sweep(folder_);
 }
 
-Result<> Store::adopt(const protocol::Sdk& sdk) const {
+Result<Installed> Store::adopt(const protocol::Sdk& sdk, const LogWriter& log,
+                               const std::stop_token& stop) const {
   const Registry registry(folder_);
-  const fs::path prefix = registry.prefix_of(sdk);
-  std::error_code error;
-  if (!prefix.has_root_directory() || !fs::is_directory(prefix, error)) {
-    return fail(ErrorCode::not_found, "its `path`, {}, is not a folder on this machine",
-                prefix.string())
-        .with_hint("Install the SDK there, correct its `path`, or give it `archives` instead.");
-  }
-  KF_TRY(root_in(prefix, sdk));
-  return registry.add(sdk);
+  KF_LET(Installed found, find_on_machine(sdk, stop));
+  if (registry.prefix_of(sdk).value_or({}) == found.prefix) return found;
+  KF_LET(const Staging staging, Staging::claim(folder_, short_digest(sdk), log, stop));
+  KF_TRY(admit(found, registry, staging.folder(), log, stop));
+  return found;
 }
 
 Result<> Store::install(const protocol::Sdk& sdk, const LogWriter& log,
@@ -162,20 +184,41 @@ Result<> Store::install(const protocol::Sdk& sdk, const LogWriter& log,
   }
 
   // The record goes first, so that none ever vouches for a prefix that is being replaced.
-  const fs::path prefix = registry.prefix_of(sdk);
   KF_TRY(registry.remove(sdk));
-  KF_TRY(platform::remove_tree(prefix));
+  KF_TRY(platform::remove_tree(registry.home_of(sdk)));
 
-  KF_LET(const fs::path staged, assemble(sdk, staging.folder(), fetch_from_farm_, log, stop));
-  KF_TRY(platform::sync_tree(staged));
-  KF_TRY(platform::rename(staged, prefix));
-  if (Result<> repaired = run_post_install(sdk, prefix, log, stop); !repaired) {
-    KF_TRY(platform::remove_tree(prefix));
-    return repaired;
+  const auto lay_out_and_admit = [&]() -> Result<> {
+    KF_LET(const fs::path prefix, lay_out(sdk, staging.folder(), log, stop));
+    KF_LET(const Installed laid_out, installed_at(prefix, sdk));
+    return admit(laid_out, registry, staging.folder() / "probe", log, stop);
+  };
+  if (const Result<> admitted = lay_out_and_admit(); !admitted) {
+    KF_TRY(platform::remove_tree(registry.home_of(sdk)).within(admitted.error().message));
+    return admitted.error();
   }
-  KF_TRY(registry.add(sdk));
   log(fmt::format("  installed in {}\n", format_duration(stopwatch.elapsed())));
   return {};
+}
+
+Result<fs::path> Store::lay_out(const protocol::Sdk& sdk, const fs::path& staging,
+                                const LogWriter& log, const std::stop_token& stop) const {
+  fs::path prefix = Registry(folder_).home_of(sdk);
+  if (sdk.folder) prefix /= *sdk.folder;
+  if (sdk.installer) {
+    // An installer may write its destination into the files, so they cannot be staged elsewhere.
+    if (!protocol::is_outside_store(sdk)) KF_TRY(platform::create_folders(prefix));
+    KF_LET(fs::path filled,
+           run_installer(sdk, *sdk.installer, {.scratch = staging, .prefix = prefix},
+                         fetch_from_farm_, log, stop));
+    if (!protocol::is_outside_store(sdk)) KF_TRY(platform::sync_tree(filled));
+    return filled;
+  }
+  KF_LET(const fs::path staged, assemble(sdk, staging, fetch_from_farm_, log, stop));
+  KF_TRY(platform::sync_tree(staged));
+  KF_TRY(platform::create_folders(prefix.parent_path()));
+  KF_TRY(platform::rename(staged, prefix));
+  KF_TRY(run_post_install(sdk, prefix, log, stop));
+  return prefix;
 }
 
 }  // namespace kernelfarm::sdk

@@ -66,8 +66,8 @@ void add_unset(protocol::Variables& all, const protocol::Variables& more, const 
   }
 }
 
-void add_declared_env(protocol::Variables& env, const Installed& from) {
-  for (const auto& [name, value] : from.sdk.env) {
+void add_env(protocol::Variables& env, const protocol::Variables& more, const Installed& from) {
+  for (const auto& [name, value] : more) {
     if (name == "PATH") continue;
     const auto [entry, is_new] = env.emplace(name, with_root(value, from));
     const bool is_list =
@@ -81,20 +81,23 @@ void add_to_path(std::vector<fs::path>& path, const Installed& from) {
     if (std::find(path.begin(), path.end(), folder) == path.end()) path.push_back(folder);
   };
   add(from.root / "bin");
-  const auto declared = from.sdk.env.find("PATH");
-  if (declared == from.sdk.env.end()) return;
-  for (const std::string& folder : split(declared->second, list_separator_of(from.sdk))) {
-    add(with_root(folder, from));
+  for (const protocol::Variables* env : {&from.sdk.env, &from.module_env}) {
+    const auto listed = env->find("PATH");
+    if (listed == env->end()) continue;
+    for (const std::string& folder : split(listed->second, list_separator_of(from.sdk))) {
+      add(with_root(folder, from));
+    }
   }
 }
 
 }  // namespace
 
 Toolchain toolchain_of(const std::vector<Installed>& sdks) {
-  // The first value stands: declared ones before built-in ones, each in the track's order.
+  // The first value stands: declared, then a module's, then built in, in the track's order.
   Toolchain toolchain;
   for (const Installed& installed : sdks) {
-    add_declared_env(toolchain.env, installed);
+    add_env(toolchain.env, installed.sdk.env, installed);
+    add_env(toolchain.env, installed.module_env, installed);
     add_unset(toolchain.cmake, installed.sdk.cmake, installed);
   }
   for (const Installed& installed : sdks) {
@@ -105,7 +108,8 @@ Toolchain toolchain_of(const std::vector<Installed>& sdks) {
   // A folder such as /usr/bin holds many compilers, and must not hide another SDK's.
   for (const bool in_place : {false, true}) {
     for (const Installed& installed : sdks) {
-      if (installed.sdk.path.has_value() == in_place) add_to_path(toolchain.path, installed);
+      if ((installed.sdk.path || installed.sdk.module) == in_place)
+        add_to_path(toolchain.path, installed);
     }
   }
   return toolchain;

@@ -69,9 +69,13 @@ class Store {
  private:
   Store(fs::path folder, FetchFromFarm fetch_from_farm);
 
-  [[nodiscard]] Result<> adopt(const protocol::Sdk& sdk) const;
+  [[nodiscard]] Result<Installed> adopt(const protocol::Sdk& sdk, const LogWriter& log,
+                                        const std::stop_token& stop) const;
   [[nodiscard]] Result<> install(const protocol::Sdk& sdk, const LogWriter& log,
                                  const std::stop_token& stop) const;
+  /// Puts the SDK's files where they stay, and gives that folder.
+  [[nodiscard]] Result<fs::path> lay_out(const protocol::Sdk& sdk, const fs::path& staging,
+                                         const LogWriter& log, const std::stop_token& stop) const;
 
   fs::path folder_;
   FetchFromFarm fetch_from_farm_;

@@ -70,7 +70,7 @@ TEST_F(Repairs, AFailedCommandLeavesNothingInstalled) {
   EXPECT_THAT(install({{"opt/"}}), test::FailsWith(ErrorCode::invalid_input, "code 3"));
   EXPECT_THAT(log, testing::HasSubstr("42 faults"));
   EXPECT_THAT(store.installed(), testing::IsEmpty());
-  EXPECT_FALSE(fs::exists(Registry(temp / "sdks").prefix_of(toy)));
+  EXPECT_FALSE(fs::exists(Registry(temp / "sdks").home_of(toy)));
 }
 
 TEST_F(Repairs, AnSdkMaySetItsOwnSizeLimit) {

@@ -47,7 +47,8 @@ class SdkStore : public testing::Test {
                     .version = "5.7",
                     .platform = "linux-amd64",
                     .archives = {archive_with("first")},
-                    .root = "usr"};
+                    .root = "usr",
+                    .probe = {.enabled = false}};
   std::string log;
 };
 
@@ -161,7 +162,10 @@ TEST_F(SdkStore, DownloadsAUrlAndKeepsItsQueryOutOfTheLog) {
 }
 
 TEST_F(SdkStore, UsesAPathInPlaceWhileItIsThere) {
-  hip = {.name = "hip", .version = "5.7", .path = (temp / "rocm/").string()};
+  hip = {.name = "hip",
+         .version = "5.7",
+         .path = (temp / "rocm/").string(),
+         .probe = {.enabled = false}};
   EXPECT_THAT(provide(), FailsWith(ErrorCode::not_found, "rocm"));
   temp.write("rocm/bin/hipcc", "theirs");
   EXPECT_EQ(must(provide()).root.string(), (temp / "rocm").string());
@@ -185,6 +189,24 @@ TEST_F(SdkStore, RemovesAnSdkOnlyOnceItsLastUserHasLetGo) {
   EXPECT_THAT(other.installed(), IsEmpty());
   EXPECT_FALSE(fs::exists(second.root));
   EXPECT_THAT(must(platform::list_folder(folder / "staging")), IsEmpty());
+}
+
+TEST_F(SdkStore, VerifyingNamesWhatHasChangedOrGoneSinceTheInstall) {
+  const auto verify = [&] { return store.verify(hip, [](std::string_view) {}, {}); };
+  EXPECT_THAT(verify(), FailsWith(ErrorCode::not_found, "not installed"));
+  const fs::path compiler = must(provide()).root / "bin/hipcc";
+  EXPECT_THAT(must(verify()), IsEmpty());
+  temp.write(compiler, "fir5t");
+  EXPECT_THAT(must(verify()), ElementsAre("usr/bin/hipcc has changed"));
+  fs::remove(compiler);
+  EXPECT_THAT(must(verify()), ElementsAre("usr/bin/hipcc is missing"));
+}
+
+TEST_F(SdkStore, InstallsNothingThatFailsItsProbe) {
+  hip.name = "optix";
+  hip.probe.enabled = true;
+  EXPECT_THAT(provide(), FailsWith(ErrorCode::invalid_input, "include/optix.h"));
+  expect_nothing_installed();
 }
 
 TEST_F(SdkStore, RefusesANewerReleasesFolder) {
