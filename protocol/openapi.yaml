@@ -660,6 +660,7 @@ components:
         exit_code: {type: [integer, "null"]}
         stdout: {type: string}
         stderr: {type: string}
+
     Sdk:
       type: object
       required: [name, version, platform]
