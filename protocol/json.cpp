@@ -1,5 +1,6 @@
 #include "kernelfarm/protocol/access.hpp"
 #include "kernelfarm/protocol/json_codec.hpp"
+#include "kernelfarm/protocol/rollout.hpp"
 #include "kernelfarm/protocol/worker.hpp"
 
 namespace kernelfarm::protocol::codec {
@@ -114,6 +115,9 @@ KF_JSON_MESSAGE(protocol::NewToken);
 KF_JSON_MESSAGE(protocol::Outcome);
 KF_JSON_MESSAGE(protocol::PresentState);
 KF_JSON_MESSAGE(protocol::Report);
+KF_JSON_MESSAGE(protocol::Rollout);
+KF_JSON_MESSAGE(protocol::RolloutList);
+KF_JSON_MESSAGE(protocol::RolloutRequest);
 KF_JSON_MESSAGE(protocol::Sdk);
 KF_JSON_MESSAGE(protocol::Summary);
 KF_JSON_MESSAGE(protocol::TokenInfo);

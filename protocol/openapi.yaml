@@ -275,6 +275,60 @@ paths:
         "200": {$ref: "#/components/responses/Done"}
         default: {$ref: "#/components/responses/Refusal"}
 
+  /api/v1/rollouts:
+    post:
+      summary: Push SDKs and build canaries, in one environment after another
+      description: Needs the scope `operate`, as do approving, aborting and rolling back.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/RolloutRequest"}}}
+      responses:
+        "201": {$ref: "#/components/responses/Rollout"}
+        default: {$ref: "#/components/responses/Refusal"}
+    get:
+      summary: List the latest 200 rollouts
+      responses:
+        "200":
+          description: Newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  rollouts: {type: array, items: {$ref: "#/components/schemas/Rollout"}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/rollouts/{id}:
+    parameters: &rollout_id [{name: id, in: path, required: true, schema: {type: integer}}]
+    get:
+      summary: Show a rollout
+      parameters:
+        - name: wait
+          in: query
+          description: Seconds to wait, at most 60, for it to end or to await approval.
+          schema: {type: integer, minimum: 0}
+      responses: &rollout
+        "200": {$ref: "#/components/responses/Rollout"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/rollouts/{id}/approve:
+    parameters: *rollout_id
+    post:
+      summary: Let a rollout that awaits approval go on
+      responses: *rollout
+
+  /api/v1/rollouts/{id}/abort:
+    parameters: *rollout_id
+    post:
+      summary: Stop a rollout and cancel its canaries, but leave its releases
+      responses: *rollout
+
+  /api/v1/rollouts/{id}/rollback:
+    parameters: *rollout_id
+    post:
+      summary: Stop a rollout, and withdraw its own pushes
+      responses: *rollout
+
   /api/v1/tokens:
     post:
       summary: Create a token
@@ -440,6 +494,9 @@ components:
     Job:
       description: The job.
       content: {application/json: {schema: {$ref: "#/components/schemas/Job"}}}
+    Rollout:
+      description: The rollout.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Rollout"}}}
     Bytes:
       description: The file.
       content: {application/octet-stream: {}}
@@ -545,6 +602,46 @@ components:
         started_at: {type: string, format: date-time}
         finished_at: {type: [string, "null"], format: date-time}
         log_size: {type: integer}
+
+    RolloutRequest:
+      type: object
+      required: [sdks, service_env_ids, track_id]
+      additionalProperties: false
+      properties: &rollout_request
+        sdks: &rolled_out
+          type: array
+          items: {type: object, properties: {name: {type: string}, version: {type: string}}}
+        service_env_ids: {type: array, items: {type: string}, description: In order.}
+        machine_pattern: {type: string, default: "*"}
+        track_id: {type: string}
+        patch_id: {type: [integer, "null"], minimum: 1}
+        commit_id: {type: [string, "null"]}
+        needs_approval: {type: boolean, default: false}
+
+    Rollout:
+      type: object
+      properties:
+        <<: *rollout_request
+        id: {type: integer}
+        state: {enum: [running, awaiting-approval, succeeded, failed, aborted, rolled-back]}
+        reason: {type: [string, "null"], description: Why it stopped.}
+        summary: {oneOf: [{$ref: "#/components/schemas/Summary"}, {type: "null"}]}
+        farm_fault: {type: boolean, description: A push failed or a canary reached no verdict.}
+        created_at: {type: string, format: date-time}
+        created_by: {type: string}
+        stages:
+          type: array
+          items:
+            type: object
+            properties:
+              service_env_id: {type: string}
+              state: {enum: [pending, pushing, canary, passed, failed, skipped]}
+              push_ids: {type: array, items: {type: integer}}
+              canary_job_ids: {type: array, items: {type: integer}}
+              platforms:
+                type: object
+                description: What each platform's canary must build with.
+                additionalProperties: *rolled_out
 
     Summary:
       type: object

@@ -24,11 +24,16 @@ Command job_log_command();
 Command job_retry_command();
 Command job_show_command();
 Command restore_command();  ///< Beside `backup`.
+Command rollout_command();
 Command run_command();
 Command sdk_add_command();
+Command sdk_env_command();
+Command sdk_gc_command();
 Command sdk_install_command();
 Command sdk_list_command();
 Command sdk_push_command();
+Command sdk_module_command();  ///< Beside `sdk env`.
+Command sdk_verify_command();
 Command service_command();
 Command service_install_command();
 Command submit_command();

@@ -3,6 +3,8 @@
 #include "kernelfarm/protocol/json_codec.hpp"
 #include "kernelfarm/worker/doctor.hpp"
 
+#include "sdk_replies.hpp"
+
 namespace kernelfarm {
 
 KF_JSON_MESSAGE(cli::AddedSdksReply);
@@ -11,6 +13,10 @@ KF_JSON_MESSAGE(cli::CopyReply);
 KF_JSON_MESSAGE(cli::HelpReply);
 KF_JSON_MESSAGE(cli::InstalledSdkReply);
 KF_JSON_MESSAGE(cli::LogReply);
+KF_JSON_MESSAGE(cli::SdkEnvReply);
+KF_JSON_MESSAGE(cli::SdkGcReply);
+KF_JSON_MESSAGE(cli::SdkModuleReply);
+KF_JSON_MESSAGE(cli::SdkVerifyReply);
 KF_JSON_MESSAGE(cli::ServiceReply);
 KF_JSON_MESSAGE(cli::VersionReply);
 KF_JSON_MESSAGE(worker::Checkup);

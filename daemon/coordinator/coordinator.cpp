@@ -54,6 +54,7 @@ class ServingCoordinator final : public Coordinator {
     if (certificate) log_fingerprint(*certificate);
     timer_ = std::jthread([this](const std::stop_token& stop) { watch_leases(stop); });
     sweeper_ = std::jthread([this](const std::stop_token& stop) { watch_retention(stop); });
+    conductor_ = std::jthread([this](const std::stop_token& stop) { watch_rollouts(stop); });
     return {};
   }
 
@@ -78,6 +79,16 @@ class ServingCoordinator final : public Coordinator {
       if (!expired && !was_failing) log::error("cannot expire leases: {}", expired.error().text());
       was_failing = !expired;
       options_.on_leases_checked();
+    }
+  }
+
+  void watch_rollouts(const std::stop_token& stop) {
+    constexpr Duration interval = std::chrono::milliseconds(250);
+    bool was_failing = false;
+    while (sleep_for(interval, stop)) {
+      const Result<> moved = api_.advance_rollouts();
+      if (!moved && !was_failing) log::error("cannot advance rollouts: {}", moved.error().text());
+      was_failing = !moved;
     }
   }
 
@@ -116,6 +127,7 @@ class ServingCoordinator final : public Coordinator {
   std::unique_ptr<net::Server> server_;
   std::jthread timer_;
   std::jthread sweeper_;
+  std::jthread conductor_;
 };
 
 }  // namespace

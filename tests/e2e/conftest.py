@@ -1,10 +1,20 @@
 """Fixtures for the end-to-end tests, which drive the real program from outside."""
 
+from pathlib import Path
+
 import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import Farm, Gate, Repository, example_repository, real_sdk  # noqa: E402
+from harness import (  # noqa: E402
+    Farm,
+    Gate,
+    Repository,
+    example_repository,
+    real_sdk,
+    run,
+    unavailable,
+)
 
 
 @pytest.fixture
@@ -46,6 +56,20 @@ def hip_5_7():
 @pytest.fixture(scope="session")
 def cuda_12_8():
     return real_sdk("cuda-12.8")
+
+
+@pytest.fixture(params=["Lmod", "Environment Modules"])
+def module_system(request, tmp_path):
+    """The variable by which a shell with that system knows it."""
+    if request.param == "Lmod":
+        lmod = Path("/usr/share/lmod/lmod/libexec/lmod")
+        if not lmod.exists():
+            unavailable("Lmod is not installed")
+        return {"LMOD_CMD": lmod}
+    # Debian does not let both be installed.
+    run("apt-get", "download", "environment-modules", cwd=tmp_path)
+    run("dpkg", "--extract", next(tmp_path.glob("*.deb")), tmp_path / "package")
+    return {"LMOD_CMD": "", "MODULES_CMD": next(tmp_path.glob("package/usr/lib/*/modulecmd.tcl"))}
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -8,8 +8,6 @@ from harness import (
     cmake_project,
     fake_sdk,
     kernelfarm,
-    run,
-    unavailable,
     write_config,
 )
 
@@ -103,20 +101,6 @@ def test_the_installed_folder_can_be_named(install, build, tmp_path):
     sdk = fake_sdk(tmp_path) | {"folder": "toy_sdk_1.0"}
     assert Path(install(sdk).stdout.strip()).name == "toy_sdk_1.0"
     assert build(sdk) == "toy 1.0"
-
-
-@pytest.fixture(params=["Lmod", "Environment Modules"])
-def module_system(request, tmp_path):
-    """The variable by which a shell with that system knows it."""
-    if request.param == "Lmod":
-        lmod = Path("/usr/share/lmod/lmod/libexec/lmod")
-        if not lmod.exists():
-            unavailable("Lmod is not installed")
-        return {"LMOD_CMD": lmod}
-    # Debian does not let both be installed.
-    run("apt-get", "download", "environment-modules", cwd=tmp_path)
-    run("dpkg", "--extract", next(tmp_path.glob("*.deb")), tmp_path / "package")
-    return {"LMOD_CMD": "", "MODULES_CMD": next(tmp_path.glob("package/usr/lib/*/modulecmd.tcl"))}
 
 
 @pytest.mark.extended

@@ -210,6 +210,27 @@ Result<protocol::WorkerList> FarmClient::readmit_worker(const std::string& name)
   return ask<protocol::WorkerList>(named_call("workers", name, "readmit"));
 }
 
+Result<protocol::Rollout> FarmClient::start_rollout(const protocol::RolloutRequest& request) {
+  return ask<protocol::Rollout>({.method = "POST",
+                                 .path = "/api/v1/rollouts",
+                                 .headers = {{"content-type", "application/json"}},
+                                 .body = protocol::to_json(request)});
+}
+
+Result<protocol::RolloutList> FarmClient::rollouts() {
+  return ask<protocol::RolloutList>({.path = "/api/v1/rollouts"});
+}
+
+Result<protocol::Rollout> FarmClient::rollout(std::int64_t id, std::chrono::seconds wait) {
+  Call call{.path = fmt::format("/api/v1/rollouts/{}", id)};
+  let_it_wait(call, wait);
+  return ask<protocol::Rollout>(std::move(call));
+}
+
+Result<protocol::Rollout> FarmClient::steer_rollout(std::int64_t id, protocol::RolloutOrder order) {
+  return ask<protocol::Rollout>(named_call("rollouts", std::to_string(id), name_of(order)));
+}
+
 Result<protocol::NewToken> FarmClient::create_token(const protocol::TokenRequest& request) {
   return ask<protocol::NewToken>({.method = "POST",
                                   .path = "/api/v1/tokens",

@@ -42,6 +42,14 @@ net::Reply confirm_token(const Call& call);
 net::Reply enrol_worker(const Call& call);
 net::Reply sync_worker(const Call& call);
 
+// rollouts.cpp
+net::Reply start_rollout(const Call& call);
+net::Reply list_rollouts(const Call& call);
+net::Reply show_rollout(const Call& call);
+net::Reply approve_rollout(const Call& call);
+net::Reply abort_rollout(const Call& call);
+net::Reply roll_back_rollout(const Call& call);
+
 // tokens.cpp
 net::Reply create_token(const Call& call);
 net::Reply list_tokens(const Call& call);

@@ -33,6 +33,12 @@ const std::vector<Route>& routes() {
       {"GET", "/api/v1/sdks", Scope::read, list_sdks},
       {"POST", "/api/v1/pushes", Scope::operate, start_push},
       {"GET", "/api/v1/pushes/{id}", Scope::read, show_push},
+      {"POST", "/api/v1/rollouts", Scope::operate, start_rollout},
+      {"GET", "/api/v1/rollouts", Scope::read, list_rollouts},
+      {"GET", "/api/v1/rollouts/{id}", Scope::read, show_rollout},
+      {"POST", "/api/v1/rollouts/{id}/approve", Scope::operate, approve_rollout},
+      {"POST", "/api/v1/rollouts/{id}/abort", Scope::operate, abort_rollout},
+      {"POST", "/api/v1/rollouts/{id}/rollback", Scope::operate, roll_back_rollout},
 
       {"GET", "/api/v1/workers", Scope::read, list_workers},
       {"POST", "/api/v1/workers/drain", Scope::operate, drain_workers},

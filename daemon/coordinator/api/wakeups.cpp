@@ -22,6 +22,10 @@ std::string log_topic(protocol::JobId job) {
   return fmt::format("log/{}", job);
 }
 
+std::string rollout_topic(std::int64_t rollout) {
+  return fmt::format("rollout/{}", rollout);
+}
+
 std::string worker_topic(const std::string& worker) {
   return "worker/" + worker;
 }
@@ -59,6 +63,14 @@ std::shared_ptr<net::Watch> Wakeups::watch_push(std::int64_t push) {
 
 std::shared_ptr<net::Watch> Wakeups::watch_worker(const std::string& worker) {
   return signals_.watch({worker_topic(worker)});
+}
+
+std::shared_ptr<net::Watch> Wakeups::watch_rollout(std::int64_t rollout) {
+  return signals_.watch({rollout_topic(rollout)});
+}
+
+void Wakeups::rollout_changed(std::int64_t rollout) {
+  signals_.notify(rollout_topic(rollout));
 }
 
 void Wakeups::job_changed(protocol::JobId job) {

@@ -36,12 +36,14 @@ class Wakeups {
   std::shared_ptr<net::Watch> watch_log(protocol::JobId job);
   std::shared_ptr<net::Watch> watch_push(std::int64_t push);
   std::shared_ptr<net::Watch> watch_worker(const std::string& worker);
+  std::shared_ptr<net::Watch> watch_rollout(std::int64_t rollout);
   /// For new output, or the end of a run.
   std::shared_ptr<net::Watch> watch_invocation(std::int64_t id);
 
   void job_changed(protocol::JobId job);
   void push_changed(std::int64_t push);
   void log_grew(protocol::JobId job);
+  void rollout_changed(std::int64_t rollout);
   void invocation_changed(std::int64_t id);
   void wake_worker(const std::string& worker);
   /// Wakes one idle worker of each pool that could take a queued job, however large the pools.

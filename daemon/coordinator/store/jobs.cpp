@@ -1,3 +1,5 @@
+#include "jobs.hpp"
+
 #include "kernelfarm/protocol/json.hpp"
 #include "kernelfarm/store/store.hpp"
 
@@ -22,6 +24,8 @@ Result<std::optional<protocol::Job>> find_original(Transaction& sql, const Submi
   return job;
 }
 
+}  // namespace
+
 Result<protocol::JobId> insert_job(Transaction& sql, const Submission& submission) {
   constexpr std::string_view insert = R"sql(
       INSERT INTO jobs (state, request, resolved_commit_id, retry_of, submitter, idempotency_key,
@@ -38,7 +42,13 @@ Result<protocol::JobId> insert_job(Transaction& sql, const Submission& submissio
       demand.architecture, request.priority, submission.needs_sandbox);
 }
 
-}  // namespace
+Result<> request_cancel(Transaction& sql, protocol::JobId id) {
+  KF_TRY(
+      sql.run("UPDATE jobs SET cancel_requested = 1, state = 'cancelled', finished_at = ? "
+              "WHERE id = ? AND state = 'queued'",
+              sql.now(), id));
+  return sql.run("UPDATE jobs SET cancel_requested = 1 WHERE id = ? AND state = 'running'", id);
+}
 
 Result<protocol::Job> Store::submit(const Submission& submission) {
   return database_->write([&](Transaction& sql) -> Result<protocol::Job> {
@@ -51,11 +61,7 @@ Result<protocol::Job> Store::submit(const Submission& submission) {
 
 Result<protocol::Job> Store::cancel(protocol::JobId id) {
   return database_->write([&](Transaction& sql) -> Result<protocol::Job> {
-    KF_TRY(
-        sql.run("UPDATE jobs SET cancel_requested = 1, state = 'cancelled', finished_at = ? "
-                "WHERE id = ? AND state = 'queued'",
-                sql.now(), id));
-    KF_TRY(sql.run("UPDATE jobs SET cancel_requested = 1 WHERE id = ? AND state = 'running'", id));
+    KF_TRY(request_cancel(sql, id));
     return load_job(sql, id);
   });
 }

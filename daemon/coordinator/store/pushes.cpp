@@ -157,11 +157,8 @@ Result<bool> is_released(Transaction& sql, const protocol::SdkVersion& sdk,
       sdk.name, sdk.version, service_env_id);
 }
 
-Result<> withdraw_release(Transaction& sql, const protocol::SdkVersion& sdk,
-                          const std::string& service_env_id) {
-  return sql.run(
-      "UPDATE pushes SET withdrawn = 1 WHERE name = ? AND version = ? AND service_env_id = ?",
-      sdk.name, sdk.version, service_env_id);
+Result<> withdraw_push(Transaction& sql, std::int64_t id) {
+  return sql.run("UPDATE pushes SET withdrawn = 1 WHERE id = ?", id);
 }
 
 Result<protocol::Push> Store::start_push(const protocol::PushRequest& request,

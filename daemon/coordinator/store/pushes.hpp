@@ -22,8 +22,7 @@ Result<std::vector<protocol::Push>> standing_pushes(Transaction& sql);
 /// Whether a push has released it. The configuration's SDKs need none.
 Result<bool> is_released(Transaction& sql, const protocol::SdkVersion& sdk,
                          const std::string& service_env_id);
-/// Withdraws all its pushes there: no new attempt gets it, and no worker is told to install it.
-Result<> withdraw_release(Transaction& sql, const protocol::SdkVersion& sdk,
-                          const std::string& service_env_id);
+/// Ends its part in the release, and its install orders. Other pushes of the version stand.
+Result<> withdraw_push(Transaction& sql, std::int64_t id);
 
 }  // namespace kernelfarm::store

@@ -188,6 +188,13 @@ CREATE TABLE installs (
   message TEXT,
   PRIMARY KEY (push_id, worker)
 ))sql",
+    R"sql(
+CREATE TABLE rollouts (
+  id {serial_key},
+  state TEXT NOT NULL,
+  record TEXT NOT NULL
+);
+CREATE INDEX rollouts_by_state ON rollouts (state))sql",
 };
 
 }  // namespace

@@ -13,6 +13,8 @@
 #include "kernelfarm/platform/path.hpp"
 #include "kernelfarm/protocol/names.hpp"
 
+#include "sdk_file_cmake.hpp"
+
 namespace kernelfarm::sdk {
 namespace {
 
@@ -121,6 +123,9 @@ Result<NamedVersions> read_sdk_file(const protocol::Track& track, const fs::path
                                     std::string_view system) {
   KF_TRY(protocol::check_relative_path("sdk_file", track.sdk_file));
   KF_LET(const std::string text, read_inside(tree, track.sdk_file).within(track.sdk_file));
+  if (is_cmake_file(track.sdk_file)) {
+    return versions_in_cmake(text, track.sdks, system).within(track.sdk_file);
+  }
   return versions_in_yaml(text, track.sdks, std::string(system)).within(track.sdk_file);
 }
 

@@ -8,6 +8,7 @@
 #include "kernelfarm/protocol/names.hpp"
 
 #include "sdk_file.hpp"
+#include "sdk_file_cmake.hpp"
 
 namespace kernelfarm::sdk {
 namespace {
@@ -29,11 +30,13 @@ Result<protocol::Sdk> select_one(const protocol::Plan& plan, const protocol::Sdk
   const bool commit_decides = named.contains(name);
   const std::string& version = commit_decides ? named.at(name) : fallback.version;
   if (version.empty()) {
+    const std::string setting = is_cmake_file(track.sdk_file)
+                                    ? version_variable_of(name)
+                                    : fmt::format("buildbot.{}.version", name);
     return fail(ErrorCode::not_found, "neither {} nor track {} names a version of {} ({})",
                 track.sdk_file, track.id, name, describe_offer(plan, name, platform))
-        .with_hint(fmt::format(
-            "Set `buildbot.{}.version` in that file, or give a version in the track's `sdks`.",
-            name));
+        .with_hint(fmt::format("Set `{}` in that file, or give a version in the track's `sdks`.",
+                               setting));
   }
   for (const protocol::Sdk& sdk : plan.sdks) {
     if (sdk.name == name && sdk.version == version && sdk.platform == platform) return sdk;

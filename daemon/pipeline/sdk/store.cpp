@@ -64,6 +64,10 @@ std::uint64_t size_of_tree(const fs::path& folder) {
 
 }  // namespace
 
+bool has_same_content(const protocol::Sdk& one, const protocol::Sdk& other) {
+  return content_digest(one) == content_digest(other);
+}
+
 Store::Store(fs::path folder, FetchFromFarm fetch_from_farm)
     : folder_(std::move(folder)), fetch_from_farm_(std::move(fetch_from_farm)) {}
 
@@ -156,6 +160,11 @@ Result<> Store::remove(const protocol::Sdk& sdk) const {
       Staging::claim(folder_, short_digest(sdk), [](std::string_view) {}, {});
   if (bin && platform::rename(home, bin->folder() / "removed")) return {};
   return platform::remove_tree(home);
+}
+
+Result<> Store::check_unused(const protocol::Sdk& sdk) const {
+  KF_TRY(pins_of(folder_, sdk).exclude_users());
+  return {};
 }
 
 void Store::discard_leftovers() const {

@@ -70,8 +70,7 @@ void add_env(protocol::Variables& env, const protocol::Variables& more, const In
   for (const auto& [name, value] : more) {
     if (name == "PATH") continue;
     const auto [entry, is_new] = env.emplace(name, with_root(value, from));
-    const bool is_list =
-        std::find(search_lists.begin(), search_lists.end(), name) != search_lists.end();
+    const bool is_list = is_search_list(name);
     if (!is_new && is_list) entry->second += list_separator_of(from.sdk) + with_root(value, from);
   }
 }
@@ -91,6 +90,10 @@ void add_to_path(std::vector<fs::path>& path, const Installed& from) {
 }
 
 }  // namespace
+
+bool is_search_list(std::string_view name) {
+  return std::ranges::count(search_lists, name) > 0;
+}
 
 Toolchain toolchain_of(const std::vector<Installed>& sdks) {
   // The first value stands: declared, then a module's, then built in, in the track's order.

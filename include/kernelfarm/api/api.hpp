@@ -31,6 +31,8 @@ class Api {
   /// Ends the attempts whose workers have fallen silent, and wakes whoever waits on their jobs.
   /// Also offers the jobs whose pause after an errored attempt is over.
   Result<> expire_leases();
+  /// Moves on the rollouts whose pushes or canaries have finished.
+  Result<> advance_rollouts();
   /// Removes the logs and artifacts of finished jobs, oldest first, down to the configured limits.
   Result<> apply_retention(Time now, const std::stop_token& stop);
   /// Gives every running attempt a whole lease, after a time in which no worker could be heard.

@@ -11,6 +11,7 @@
 #include "kernelfarm/protocol/fleet.hpp"
 #include "kernelfarm/protocol/invocation.hpp"
 #include "kernelfarm/protocol/job.hpp"
+#include "kernelfarm/protocol/rollout.hpp"
 #include "kernelfarm/protocol/worker.hpp"
 
 namespace kernelfarm::client {
@@ -85,6 +86,12 @@ class FarmClient {
   /// Answers once there are pieces after `offset`, or after `wait`.
   Result<protocol::InvocationOutput> invocation_output(std::int64_t id, std::int64_t offset,
                                                        std::chrono::seconds wait);
+
+  Result<protocol::Rollout> start_rollout(const protocol::RolloutRequest& request);
+  Result<protocol::RolloutList> rollouts();
+  /// Answers once the rollout is not running, or after `wait`.
+  Result<protocol::Rollout> rollout(std::int64_t id, std::chrono::seconds wait = {});
+  Result<protocol::Rollout> steer_rollout(std::int64_t id, protocol::RolloutOrder order);
 
   Result<protocol::NewToken> create_token(const protocol::TokenRequest& request);
   Result<protocol::TokenList> tokens();

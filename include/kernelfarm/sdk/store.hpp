@@ -37,6 +37,9 @@ struct Stored {
   fs::file_time_type last_used;
 };
 
+/// Whether one install serves both descriptions.
+bool has_same_content(const protocol::Sdk& one, const protocol::Sdk& other);
+
 /// The SDKs on this machine. Several threads and processes may share one.
 class Store {
  public:
@@ -63,6 +66,8 @@ class Store {
   /// Unregisters the SDK, then deletes its files, but never a `path:` SDK's. Fails as `conflict`
   /// while it is pinned or being installed.
   [[nodiscard]] Result<> remove(const protocol::Sdk& sdk) const;
+  /// Fails as `remove` would for an SDK that is in use now.
+  [[nodiscard]] Result<> check_unused(const protocol::Sdk& sdk) const;
   /// Deletes what killed installs and removals have left.
   void discard_leftovers() const;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "kernelfarm/sdk/store.hpp"
@@ -12,6 +13,9 @@ struct Toolchain {
   protocol::Variables env;
   protocol::Variables cmake;
 };
+
+/// Whether the variable lists folders, so that SDKs add to it.
+bool is_search_list(std::string_view name);
 
 /// Combines the SDKs' built-in and declared variables. `sdks` is in the track's order.
 Toolchain toolchain_of(const std::vector<Installed>& sdks);

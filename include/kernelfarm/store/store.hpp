@@ -16,6 +16,7 @@
 #include "kernelfarm/scheduler/reconcile.hpp"
 #include "kernelfarm/store/records.hpp"
 #include "kernelfarm/store/retention.hpp"
+#include "kernelfarm/store/rollouts.hpp"
 
 namespace kernelfarm::store {
 
@@ -132,6 +133,21 @@ class Store {
   /// Ends the runs of workers that have left, restarted or fallen silent, and gives their
   /// invocations. Silence counts only once the coordinator's `uptime` has let workers call in.
   Result<std::set<std::int64_t>> end_deserted_runs(Duration uptime);
+
+  // Rollouts.
+
+  /// Also makes the first pushes. Fails as `not_found` for an unknown version, or an environment
+  /// in which no worker matches.
+  Result<protocol::Rollout> start_rollout(const protocol::RolloutRequest& request,
+                                          const std::string& who, const RolloutSetting& setting);
+  Result<protocol::Rollout> rollout(std::int64_t id);
+  /// The latest 200.
+  Result<protocol::RolloutList> rollouts();
+  /// An abort cancels the canaries. A rollback also withdraws the rollout's own pushes.
+  Result<protocol::Rollout> steer_rollout(std::int64_t id, protocol::RolloutOrder order,
+                                          const std::string& who, const RolloutSetting& setting);
+  /// Takes the steps that are due, and gives the rollouts that had any. Writes only if one has.
+  Result<std::vector<protocol::Rollout>> advance_rollouts(const RolloutSetting& setting);
 
   // Attempts.
 

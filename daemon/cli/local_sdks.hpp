@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernelfarm/sdk/store.hpp"
+
+#include "option.hpp"
+
+namespace kernelfarm::cli {
+
+/// How a command finds the SDKs in a data folder, whose worker may be running.
+struct LocalSdkFlags {
+  fs::path config_file;  ///< May be empty.
+  fs::path data_folder;
+  std::string name;
+  std::string version;
+
+  Options folder_options();
+  Options name_options(bool required);
+
+  /// Fails as `not_found` for a folder that never held SDKs, and creates nothing in it.
+  [[nodiscard]] Result<sdk::Store> open_store() const;
+  /// The installed SDKs of the name and version, where those are given, last used first. The
+  /// configuration's description replaces a record of the same content, as only it has variables.
+  [[nodiscard]] Result<std::vector<protocol::Sdk>> select_from(const sdk::Store& store) const;
+};
+
+}  // namespace kernelfarm::cli

@@ -1,0 +1,70 @@
+#include "rollout_view.hpp"
+
+#include <vector>
+
+#include "kernelfarm/base/enum_names.hpp"
+#include "kernelfarm/base/text.hpp"
+
+#include "error_summary.hpp"
+
+namespace kernelfarm::cli {
+namespace {
+
+std::string sdks_of_rollout(const protocol::Rollout& rollout) {
+  std::vector<std::string> titles;
+  titles.reserve(rollout.sdks.size());
+  for (const protocol::SdkVersion& sdk : rollout.sdks) {
+    titles.push_back(fmt::format("{} {}", sdk.name, sdk.version));
+  }
+  return join(titles, ", ");
+}
+
+Colour colour_of_rollout(protocol::RolloutState state) {
+  if (state == protocol::RolloutState::succeeded) return Colour::green;
+  if (state == protocol::RolloutState::failed) return Colour::red;
+  return protocol::is_finished(state) ? Colour::dim : Colour::yellow;
+}
+
+}  // namespace
+
+std::string stage_line(const protocol::RolloutStage& stage) {
+  std::string line = fmt::format("{}: {}", stage.service_env_id, name_of(stage.state));
+  for (const protocol::JobId id : stage.canary_job_ids) {
+    line += fmt::format(" (job {})", id);
+  }
+  return printable(line);
+}
+
+std::string rollout_text(const protocol::Rollout& rollout, Palette palette) {
+  using protocol::RolloutState;
+  std::string text =
+      fmt::format("Rollout {} of {}: {}\n", rollout.id, printable(sdks_of_rollout(rollout)),
+                  palette.paint(colour_of_rollout(rollout.state), name_of(rollout.state)));
+  for (const protocol::RolloutStage& stage : rollout.stages) {
+    text += fmt::format("  {}\n", stage_line(stage));
+  }
+  if (rollout.reason) text += labelled("Reason:", *rollout.reason);
+  if (rollout.state == RolloutState::awaiting_approval) {
+    text += fmt::format("`kernelfarm rollout approve {}` lets it go on.\n", rollout.id);
+  } else if (rollout.state == RolloutState::failed || rollout.state == RolloutState::aborted) {
+    text +=
+        fmt::format("`kernelfarm rollout rollback {}` withdraws what it released.\n", rollout.id);
+  }
+  if (rollout.summary) text += error_summary(*rollout.summary, palette);
+  return text;
+}
+
+std::string rollout_table(const protocol::RolloutList& list, Palette palette) {
+  if (list.rollouts.empty()) return "No rollouts.\n";
+  Table table{.headings = {"ID", "STATE", "SDKS", "ENVIRONMENTS", "STARTED", "BY"}};
+  table.rows.reserve(list.rollouts.size());
+  for (const protocol::Rollout& rollout : list.rollouts) {
+    table.rows.push_back({std::to_string(rollout.id),
+                          Cell(name_of(rollout.state), colour_of_rollout(rollout.state)),
+                          sdks_of_rollout(rollout), join(rollout.service_env_ids, ","),
+                          format_time(rollout.created_at), rollout.created_by});
+  }
+  return table.text(palette);
+}
+
+}  // namespace kernelfarm::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "kernelfarm/protocol/rollout.hpp"
+
+#include "display.hpp"
+
+namespace kernelfarm::cli {
+
+/// "UATEST: canary (job 17)".
+std::string stage_line(const protocol::RolloutStage& stage);
+/// Its state and stages, why it stopped, and what an operator can do next.
+std::string rollout_text(const protocol::Rollout& rollout, Palette palette);
+std::string rollout_table(const protocol::RolloutList& list, Palette palette);
+
+}  // namespace kernelfarm::cli

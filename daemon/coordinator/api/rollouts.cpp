@@ -1,0 +1,122 @@
+#include <cstdint>
+#include <utility>
+
+#include "kernelfarm/base/log.hpp"
+
+#include "handlers.hpp"
+#include "responses.hpp"
+
+namespace kernelfarm::api {
+namespace {
+
+constexpr std::uint64_t rollout_request_limit = 16 * kibibyte;
+
+store::RolloutSetting rollout_setting(const Farm& farm) {
+  const std::shared_ptr<const config::Config> config = farm.config();
+  return {.configured = config->sdks,
+          .needs_sandbox = [config](const protocol::JobRequest& canary) {
+            return config::needs_sandbox(*config, canary);
+          }};
+}
+
+void wake_for_stage(Farm& farm, const protocol::RolloutStage& stage) {
+  for (const std::int64_t id : stage.push_ids) {
+    const protocol::Push push = farm.store.push(id).value_or({});
+    for (const protocol::Install& install : push.workers) {
+      farm.wakeups.wake_worker(install.worker);
+    }
+  }
+  for (const protocol::JobId id : stage.canary_job_ids) {
+    const Result<protocol::Job> job = farm.store.job(id);
+    if (!job) continue;
+    farm.wakeups.job_changed(id);
+    if (job->state == protocol::JobState::queued) {
+      farm.wakeups.offer(scheduler::demand_of(job->request));
+    } else if (const auto& worker = job->worker) {
+      farm.wakeups.wake_worker(*worker);
+    }
+  }
+}
+
+/// Logs how a rollout now stands, and wakes whoever that concerns.
+void announce_rollout(Farm& farm, const protocol::Rollout& rollout) {
+  std::vector<std::string> stages;
+  stages.reserve(rollout.stages.size());
+  for (const protocol::RolloutStage& stage : rollout.stages) {
+    stages.push_back(fmt::format("{} {}", stage.service_env_id, name_of(stage.state)));
+    if (stage.state != protocol::StageState::passed) wake_for_stage(farm, stage);
+  }
+  log::info("rollout {} {}: {}", rollout.id, name_of(rollout.state), join(stages, ", "));
+  farm.wakeups.rollout_changed(rollout.id);
+}
+
+net::Reply await_rollout(Farm& farm, std::int64_t id, Duration wait, Stopwatch waited) {
+  auto watch = farm.wakeups.watch_rollout(id);
+  KF_LET(const protocol::Rollout rollout, farm.store.rollout(id));
+  const Duration left = wait - waited.elapsed();
+  if (rollout.state != protocol::RolloutState::running || left <= Duration::zero()) {
+    return respond_json(rollout);
+  }
+  return net::Wait{.watch = std::move(watch), .timeout = left, .resume = [&farm, id, wait, waited] {
+                     return await_rollout(farm, id, wait, waited);
+                   }};
+}
+
+net::Reply give_rollout_order(const Call& call, protocol::RolloutOrder order) {
+  KF_LET(const auto id, parse_count<std::int64_t>("id", call.path.at("id")));
+  KF_LET(const protocol::Rollout rollout,
+         call.farm.store.steer_rollout(id, order, call.caller, rollout_setting(call.farm)));
+  announce_rollout(call.farm, rollout);
+  return respond_json(rollout);
+}
+
+}  // namespace
+
+net::Reply start_rollout(const Call& call) {
+  const auto start = [call](const protocol::RolloutRequest& request) -> net::Reply {
+    KF_TRY(protocol::check_rollout(request));
+    KF_TRY(config::admit(*call.farm.config(),
+                         protocol::canary_of(request, request.service_env_ids.front())));
+    KF_LET(const protocol::Rollout rollout,
+           call.farm.store.start_rollout(request, call.caller, rollout_setting(call.farm)));
+    announce_rollout(call.farm, rollout);
+    net::Response response = respond_json(rollout, status_created);
+    response.headers["location"] = fmt::format("/api/v1/rollouts/{}", rollout.id);
+    return response;
+  };
+  return receive_json<protocol::RolloutRequest>(rollout_request_limit, start,
+                                                protocol::UnknownFields::refuse);
+}
+
+net::Reply list_rollouts(const Call& call) {
+  KF_LET(const protocol::RolloutList list, call.farm.store.rollouts());
+  return respond_json(list);
+}
+
+net::Reply show_rollout(const Call& call) {
+  KF_LET(const auto id, parse_count<std::int64_t>("id", call.path.at("id")));
+  KF_LET(const Duration wait, call.wait());
+  return await_rollout(call.farm, id, wait, Stopwatch());
+}
+
+net::Reply approve_rollout(const Call& call) {
+  return give_rollout_order(call, protocol::RolloutOrder::approve);
+}
+
+net::Reply abort_rollout(const Call& call) {
+  return give_rollout_order(call, protocol::RolloutOrder::abort);
+}
+
+net::Reply roll_back_rollout(const Call& call) {
+  return give_rollout_order(call, protocol::RolloutOrder::rollback);
+}
+
+Result<> Api::advance_rollouts() {
+  KF_LET(const auto advanced, farm_->store.advance_rollouts(rollout_setting(*farm_)));
+  for (const protocol::Rollout& rollout : advanced) {
+    announce_rollout(*farm_, rollout);
+  }
+  return {};
+}
+
+}  // namespace kernelfarm::api

@@ -1,0 +1,94 @@
+#include "kernelfarm/scheduler/rollout.hpp"
+
+#include <array>
+#include <random>
+
+#include "support/support.hpp"
+
+namespace kernelfarm::scheduler {
+namespace {
+
+/// A farm in which anything may happen, and which remembers what did.
+struct RolloutWorld {
+  explicit RolloutWorld(unsigned seed) : random(seed) {
+    rollout = new_rollout({.sdks = {{"hip", "5.7"}},
+                           .service_env_ids = {"A", "B", "C"},
+                           .needs_approval = one_in(2)});
+  }
+
+  bool one_in(unsigned chances) { return random() % chances == 0; }
+
+  void stir() {
+    for (protocol::Push& push : facts.pushes) {
+      if (push.finished || one_in(2)) continue;
+      push.finished = true;
+      push.workers.front().state =
+          one_in(12) ? protocol::InstallState::failed : protocol::InstallState::installed;
+    }
+    for (protocol::Job& job : facts.canaries) {
+      if (protocol::is_finished(job.state) || one_in(2)) continue;
+      constexpr std::array bad{protocol::JobState::failed, protocol::JobState::errored,
+                               protocol::JobState::cancelled};
+      job.state = one_in(12) ? bad.at(random() % bad.size()) : protocol::JobState::succeeded;
+      if (!one_in(20)) job.report.sdks["hip"] = one_in(20) ? "5.2" : "5.7";
+      if (job.state == protocol::JobState::succeeded && job.report.sdks["hip"] == "5.7") ++proofs;
+    }
+  }
+
+  void give(protocol::RolloutOrder order) {
+    const auto obeyed = obey(rollout, order, "admin");
+    if (obeyed) rollout = *obeyed;
+    if (obeyed && order == protocol::RolloutOrder::approve) ++approvals;
+  }
+
+  void step() {
+    const auto next = next_step(rollout, facts);
+    if (!next) return;
+    EXPECT_FALSE(protocol::is_finished(rollout.state));
+    rollout = next->rollout;
+    if (next->work == RolloutWork::push) {
+      EXPECT_EQ(current_stage(rollout), pushes) << "each environment once, and in order";
+      EXPECT_EQ(proofs, 2 * pushes) << "every earlier canary built with the new version";
+      EXPECT_EQ(approvals, rollout.needs_approval ? pushes : 0U);
+      ++pushes;
+      facts = {.platforms = {{"linux-amd64", rollout.sdks}, {"windows-amd64", rollout.sdks}}};
+      facts.pushes.emplace_back().workers.push_back({.worker = "one"});
+    } else if (next->work == RolloutWork::submit_canaries) {
+      EXPECT_EQ(facts.pushes.at(0).workers.at(0).state, protocol::InstallState::installed);
+      EXPECT_TRUE(facts.canaries.empty());
+      for (const char* system : {"linux", "windows"}) {
+        facts.canaries.push_back({.request = {.platform = system, .architecture = "amd64"}});
+      }
+    }
+  }
+
+  std::mt19937 random;
+  protocol::Rollout rollout;
+  StageFacts facts;
+  std::size_t pushes = 0;
+  std::size_t proofs = 0;
+  std::size_t approvals = 0;
+};
+
+TEST(Rollout, AnEnvironmentIsReachedOnlyOnceAllBeforeItAreProvenAndApproved) {
+  std::map<protocol::RolloutState, int> endings;
+  for (unsigned seed = 0; seed < 500; ++seed) {
+    SCOPED_TRACE(seed);
+    RolloutWorld world(seed);
+    for (int turn = 0; turn < 150; ++turn) {
+      world.stir();
+      if (world.one_in(2)) world.give(protocol::RolloutOrder::approve);
+      if (world.one_in(100)) world.give(protocol::RolloutOrder::abort);
+      if (world.one_in(600)) world.give(protocol::RolloutOrder::rollback);
+      world.step();
+    }
+    const bool succeeded = world.rollout.state == protocol::RolloutState::succeeded;
+    EXPECT_TRUE(protocol::is_finished(world.rollout.state));
+    EXPECT_TRUE(succeeded ? world.proofs == 6 : world.rollout.reason.has_value());
+    ++endings[world.rollout.state];
+  }
+  EXPECT_EQ(endings.size(), 4U);
+}
+
+}  // namespace
+}  // namespace kernelfarm::scheduler
