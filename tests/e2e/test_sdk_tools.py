@@ -63,6 +63,7 @@ def test_the_module_loads_and_leads_pkg_config_to_the_sdk(toy, tmp_path, module_
 
     check_variables(env, root)
     assert run("pkg-config", "--modversion", "toy", env=env).strip() == "1.0"
+    del env["CPATH"]  # pkg-config leaves out the folders that it lists.
     flags = run("sh", "-c", "pkg-config --cflags toy | xargs printf %s", env=env)
     assert flags == f"-I{root}/include"
 

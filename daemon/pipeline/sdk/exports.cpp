@@ -41,8 +41,17 @@ std::string with_backslashes_before(std::string_view special, std::string_view t
   return escaped;
 }
 
+/// Lmod may read the file in another encoding than it writes, so bytes beyond ASCII go as numbers.
 std::string tcl_literal(std::string_view text) {
-  return fmt::format("\"{}\"", with_backslashes_before(R"(\"$[]{})", text));
+  constexpr unsigned last_ascii = 127;
+  std::string quoted = fmt::format("\"{}\"", with_backslashes_before(R"(\"$[]{})", text));
+  std::string ascii;
+  for (const char each : quoted) {
+    const unsigned byte = static_cast<unsigned char>(each);
+    ascii += byte > last_ascii ? fmt::format("\\{:o}", byte) : std::string(1, each);
+  }
+  if (ascii == quoted) return quoted;
+  return fmt::format("[encoding convertfrom utf-8 {}]", ascii);
 }
 
 }  // namespace
