@@ -543,6 +543,7 @@ components:
         architecture: {enum: [amd64, arm64, null]}
         needs_gpu_binaries: {type: boolean, default: false}
         priority: {type: integer, default: 0, description: Higher runs first.}
+        keep_temps: {type: boolean, default: false, description: Keep the compilers' intermediates.}
 
     Job:
       type: object
@@ -567,6 +568,7 @@ components:
         architecture: {enum: [amd64, arm64, null]}
         needs_gpu_binaries: {type: boolean}
         priority: {type: integer}
+        keep_temps: {type: boolean}
         sdks: {type: object, additionalProperties: {type: string}}
         steps:
           type: array
@@ -589,6 +591,29 @@ components:
               path: {type: string, description: Relative to the build folder.}
               size: {type: integer}
               sha256: {$ref: "#/components/schemas/Sha256"}
+              objects: {type: array, items: {$ref: "#/components/schemas/DeviceObject"}}
+
+    DeviceObject:
+      type: object
+      properties:
+        format: {enum: [amdgpu-elf, cubin, ptx, llvm-bitcode, spir-v]}
+        target: {type: [string, "null"], examples: ["gfx90a:xnack+", sm_86]}
+        code_object_version: {type: [integer, "null"]}
+        abi: {type: [string, "null"]}
+        version: {type: [string, "null"]}
+        producer: {type: [string, "null"]}
+        kernels: {type: array, items: {$ref: "#/components/schemas/Kernel"}}
+
+    Kernel:
+      type: object
+      properties:
+        name: {type: string}
+        registers: {type: [integer, "null"], description: VGPRs on AMD.}
+        scalar_registers: {type: [integer, "null"]}
+        spills: {type: [integer, "null"]}
+        scalar_spills: {type: [integer, "null"]}
+        stack_bytes: {type: [integer, "null"]}
+        shared_bytes: {type: [integer, "null"]}
 
     Attempt:
       type: object
@@ -661,6 +686,26 @@ components:
               line: {type: [integer, "null"]}
               log_line: {type: [integer, "null"]}
               hint: {type: [string, "null"]}
+              reproduce: {type: [string, "null"], description: A command to run in a checkout.}
+        warning_count: {type: integer}
+        warnings:
+          type: array
+          description: The compilers' warnings, grouped; the most frequent first.
+          items:
+            type: object
+            properties:
+              message: {type: string}
+              count: {type: integer}
+              file: {type: [string, "null"]}
+              line: {type: [integer, "null"]}
+              log_line: {type: [integer, "null"]}
+        branch:
+          type: [object, "null"]
+          description: How the track's last branch build compares, if this job failed.
+          properties:
+            job_id: {type: integer}
+            failed_alike: {type: boolean}
+            message: {type: string}
 
     JobPage:
       type: object

@@ -228,6 +228,7 @@ def test_diagnose_exits_0_whenever_it_can_read_the_log(tmp_path):
         assert (
             kernelfarm("diagnose", source, "--json", stdin=log).json["category"] == "source-error"
         )
-    assert kernelfarm("diagnose", "-", "--json").json == {"category": "none", "errors": []}
+    of_nothing = kernelfarm("diagnose", "-", "--json").json
+    assert (of_nothing["category"], of_nothing["errors"]) == ("none", [])
     for unreadable in (tmp_path, tmp_path / "missing.log"):
         assert "cannot read" in kernelfarm("diagnose", unreadable, expect=2).stderr

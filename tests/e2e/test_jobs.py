@@ -20,7 +20,7 @@ def test_a_job_goes_through_every_step_and_keeps_its_artifacts(farm, repository)
 
     assert (job["commit_id"], job["worker"], job["attempt"]) == (commit, "worker-1", 1)
     assert list(states_of(job).items()) == [(step, "succeeded") for step in STEPS]
-    assert job["summary"] == {"category": "none", "errors": []}
+    assert (job["summary"]["category"], job["summary"]["errors"]) == ("none", [])
     expected = {"a.bin": b"a", "deep/b.bin": b"bb"}
     assert farm.artifacts(job["id"]) == expected
     assert {each["path"]: (each["size"], each["sha256"]) for each in job["artifacts"]} == {

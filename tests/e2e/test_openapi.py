@@ -116,6 +116,7 @@ def test_a_request_may_hold_every_described_field(farm, repository):
         "architecture": "amd64",
         "needs_gpu_binaries": True,
         "priority": 3,
+        "keep_temps": True,
     }
     schema = SPEC["components"]["schemas"]["JobRequest"]
     assert set(request) == set(schema["properties"])

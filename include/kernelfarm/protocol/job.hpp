@@ -8,6 +8,7 @@
 
 #include "kernelfarm/base/result.hpp"
 #include "kernelfarm/base/time.hpp"
+#include "kernelfarm/protocol/binary.hpp"
 #include "kernelfarm/protocol/summary.hpp"
 
 namespace kernelfarm::protocol {
@@ -23,11 +24,12 @@ struct JobRequest {
   std::optional<std::string> platform;      ///< "linux" or "windows".
   std::optional<std::string> architecture;  ///< "amd64" or "arm64".
   bool needs_gpu_binaries = false;
-  int priority = 0;  ///< Higher runs first.
+  int priority = 0;         ///< Higher runs first.
+  bool keep_temps = false;  ///< The compilers' intermediates become artifacts.
 };
 BOOST_DESCRIBE_STRUCT(JobRequest, (),
                       (track_id, patch_id, commit_id, service_env_id, platform, architecture,
-                       needs_gpu_binaries, priority))
+                       needs_gpu_binaries, priority, keep_temps))
 
 /// The request with its commit in lower case, or what is wrong with it.
 Result<JobRequest> validated(JobRequest request);
@@ -67,8 +69,9 @@ struct Artifact {
   std::string path;  ///< Relative to the build folder, with `/`.
   std::uint64_t size = 0;
   std::string sha256;
+  std::vector<DeviceObject> objects;  ///< Empty unless it is a GPU binary.
 };
-BOOST_DESCRIBE_STRUCT(Artifact, (), (path, size, sha256))
+BOOST_DESCRIBE_STRUCT(Artifact, (), (path, size, sha256, objects))
 
 /// All that one attempt has found out so far. Each report replaces the last, so one that is lost
 /// or repeated does no harm.

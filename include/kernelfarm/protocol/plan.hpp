@@ -56,10 +56,12 @@ struct Sdk {
   std::optional<std::uint64_t> unpack_limit_bytes;
   std::vector<std::string> aliases;  ///< Other versions that its compiler may report.
   Probe probe;
+  Variables requires_;  ///< Another SDK's name, to the versions of it that this one works with.
 };
 BOOST_DESCRIBE_STRUCT(Sdk, (),
                       (name, version, platform, archives, path, root, links, env, cmake, module,
-                       installer, folder, rpaths, post_install, unpack_limit_bytes, aliases, probe))
+                       installer, folder, rpaths, post_install, unpack_limit_bytes, aliases, probe,
+                       requires_))
 
 struct SdkVersion {
   std::string name;
@@ -75,6 +77,14 @@ struct SandboxPolicy {
   std::vector<std::string> read_only;  ///< More of the worker's folders that builds may read.
 };
 BOOST_DESCRIBE_STRUCT(SandboxPolicy, (), (required, network, read_only))
+
+/// A track's own rule for diagnosis.
+struct TrackRule {
+  std::string pattern;  ///< A PCRE2 expression, searched for in each line.
+  Category category = Category::unknown;
+  std::string hint;
+};
+BOOST_DESCRIBE_STRUCT(TrackRule, (), (pattern, category, hint))
 
 /// A track as it applies to one platform.
 struct Track {
@@ -95,11 +105,13 @@ struct Track {
   std::int64_t timeout_seconds = 43'200;
   std::uint64_t log_limit_bytes = 1U << 30U;  ///< Past it, a log keeps its head and its tail.
   SandboxPolicy sandbox;
+  std::vector<TrackRule> rules;  ///< Tried before the built-in ones.
+  bool preflight = true;
 };
 BOOST_DESCRIBE_STRUCT(Track, (),
                       (id, repository, branch, patch_ref, submodules, sdk_file, sdks, source_dir,
                        visual_studio, env, cmake_args, targets, artifacts, timeout_seconds,
-                       log_limit_bytes, sandbox))
+                       log_limit_bytes, sandbox, rules, preflight))
 
 /// Everything that one machine needs to run a job.
 struct Plan {

@@ -44,14 +44,36 @@ struct Failure {
   std::optional<std::int64_t> line;
   std::optional<std::int64_t> log_line;  ///< Counted from 1.
   std::optional<std::string> hint;
+  std::optional<std::string> reproduce;  ///< A command that repeats the compile in a checkout.
 };
 BOOST_DESCRIBE_STRUCT(Failure, (),
-                      (category, target, gpu_arch, message, file, line, log_line, hint))
+                      (category, target, gpu_arch, message, file, line, log_line, hint, reproduce))
+
+/// One compiler warning, however often it was printed.
+struct WarningGroup {
+  std::string message;
+  std::int64_t count = 0;
+  std::optional<std::string> file;
+  std::optional<std::int64_t> line;
+  std::optional<std::int64_t> log_line;  ///< The first.
+};
+BOOST_DESCRIBE_STRUCT(WarningGroup, (), (message, count, file, line, log_line))
+
+/// How the track's last branch build compares with a job that failed.
+struct BranchComparison {
+  std::int64_t job_id = 0;
+  bool failed_alike = false;
+  std::string message;  ///< A sentence for the patch's author.
+};
+BOOST_DESCRIBE_STRUCT(BranchComparison, (), (job_id, failed_alike, message))
 
 struct Summary {
   Category category = Category::none;  ///< The first error's.
   std::vector<Failure> errors;         ///< Root causes first.
+  std::int64_t warning_count = 0;
+  std::vector<WarningGroup> warnings;  ///< The most frequent first.
+  std::optional<BranchComparison> branch;
 };
-BOOST_DESCRIBE_STRUCT(Summary, (), (category, errors))
+BOOST_DESCRIBE_STRUCT(Summary, (), (category, errors, warning_count, warnings, branch))
 
 }  // namespace kernelfarm::protocol
