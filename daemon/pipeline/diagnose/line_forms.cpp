@@ -12,12 +12,13 @@ namespace kernelfarm::diagnose {
 namespace {
 
 /// Every complaint holds one of these, in either case.
-constexpr std::array<std::string_view, 27> alarm_words{
+constexpr std::array<std::string_view, 36> alarm_words{
     "error:",       "error ",       "fatal:",       "fatal ",     "failed",  "killed",
     "not found",    "no space",     "denied",       "timed out",  "timeout", "time limit",
     "undefined ",   "multiple def", "cannot alloc", "ld: cannot", "no such", "too long",
     "segmentation", "bad_alloc",    "of memory",    "recognized", ": *** ",  "ninja: ",
-    " lnk",         "exceeded",     "batch resp"};
+    " lnk",         "exceeded",     "batch resp",   "conflict (", "error]",  "longer than",
+    "not enough",   "read-only",    "exhausted",    "no output",  "died ",   "being used"};
 
 /// Finds alarm words in one pass: a table says which runs of four bytes may open one.
 class AlarmFilter {
@@ -113,6 +114,10 @@ bool is_complaint(std::string_view text) {
     | :\ (?:command\ )?not\ found$ | is\ not\ recognized\ as | No\ space\ left | quota\ exceeded
     | Permission\ denied | (?:line|name|list)\ (?:is\ )?too\ long | verification\ failed
     | undefined\ reference | multiple\ definition | \bld:\ cannot\ | Assertion\ .*\ failed
+    | ^CONFLICT\ \( | ^\#\#\[error\] | ^Automatic\ merge\ failed | memory\ exhausted | '\ died\ [dw]
+    | not\ enough\ space | Read-only\ file\ system | Access\ is\ denied | used\ by\ another\ process
+    | deadline\ exceeded | maximum\ execution\ time | ran\ longer\ than | long\ with\ no\ output
+    | due\ to\ [Tt]imeout
     | (?i: timed\ out | time\ limit | (?:exceed|reach).*timeout | timeout.*(?:exceed|reach|signal) )
   )re");
   return form.matches(text);
