@@ -28,11 +28,13 @@ kernelfarm_module(client daemon/common/client PUBLIC kf::net kf::protocol)
 
 # The worker's wing.
 kernelfarm_module(diagnose daemon/pipeline/diagnose PUBLIC kf::protocol PRIVATE pcre2::pcre2)
+kernelfarm_module(inspect daemon/pipeline/inspect
+  PUBLIC kf::platform kf::protocol PRIVATE yaml::yaml ZLIB::ZLIB zstd::zstd)
 kernelfarm_module(source daemon/pipeline/source PUBLIC kf::platform kf::protocol)
 kernelfarm_module(sdk daemon/pipeline/sdk
-  PUBLIC kf::platform kf::protocol PRIVATE kf::net LibArchive::LibArchive yaml::yaml
+  PUBLIC kf::inspect kf::platform kf::protocol PRIVATE kf::net LibArchive::LibArchive yaml::yaml
   nlohmann_json::nlohmann_json)
-kernelfarm_module(pipeline daemon/pipeline PUBLIC kf::diagnose kf::source kf::sdk)
+kernelfarm_module(pipeline daemon/pipeline PUBLIC kf::diagnose kf::inspect kf::source kf::sdk)
 kernelfarm_module(worker daemon/worker PUBLIC kf::pipeline kf::client)
 
 # The coordinator's wing.
@@ -54,6 +56,7 @@ add_executable(kernelfarm daemon/main.cpp)
 target_link_libraries(kernelfarm PRIVATE kf::cli kernelfarm_warnings
   $<TARGET_NAME_IF_EXISTS:kernelfarm_program>)
 
+target_compile_definitions(kf_inspect PRIVATE ZLIB_CONST)
 target_compile_definitions(kf_base PRIVATE KERNELFARM_VERSION="${PROJECT_VERSION}")
 
 if(KERNELFARM_TESTS)

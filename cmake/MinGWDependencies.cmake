@@ -47,3 +47,5 @@ prebuilt_library(OpenSSL::Crypto "${conda}/include" "${conda}/lib/libcrypto.lib"
 prebuilt_library(OpenSSL::SSL "${conda}/include" "${conda}/lib/libssl.lib" OpenSSL::Crypto)
 prebuilt_library(pcre2::pcre2 "${conda}/include" "${conda}/lib/pcre2-8.lib")
 prebuilt_library(SQLite::SQLite3 "${conda}/include" "${conda}/lib/sqlite3.lib")
+prebuilt_library(ZLIB::ZLIB "${conda}/include" "${conda}/lib/zlib.lib")
+prebuilt_library(zstd::zstd "${conda}/include" "${conda}/lib/zstd.lib")

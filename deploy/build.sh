@@ -14,7 +14,7 @@ targets=("${@:2}")
 apt_install g++ cmake ninja-build ccache git git-lfs bubblewrap ca-certificates \
   'libboost1.81-dev|libboost-dev' libarchive-dev libcli11-dev libcurl4-openssl-dev libfmt-dev \
   libgmock-dev libgtest-dev libpcre2-dev libspdlog-dev libsqlite3-dev libssl-dev libyaml-cpp-dev \
-  nlohmann-json3-dev
+  libzstd-dev nlohmann-json3-dev zlib1g-dev
 case "$preset" in
   dev) apt_install clang-19 lld-19 ;;
   asan | tsan) apt_install clang-19 lld-19 libclang-rt-19-dev llvm-19 ;;

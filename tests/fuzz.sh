@@ -23,6 +23,10 @@ seed 4 <<<'{"state": "failed", "report": {"steps": [{"seconds": 1.5}], "sdks": {
 seed 5 < <(printf 'POST /a/%%41?b=c HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nx\r\n0\r\n\r\n')
 seed 6 <<<'a s3cret-too, totot'
 seed 7 <<<'https://user:pass@host/**/b.git../c.git'
+for output in -c -emit-llvm; do
+  seed 10 < <(echo 'kernel void k() {}' | # The parser's place is in octal.
+    clang-19 -x cl --target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -O2 -c "$output" -o - -)
+done
 
 TMPDIR=$PWD/build/fuzz build/asan/bin/fuzz_parsers -max_total_time="${1:-600}" -max_len=4096 \
   -timeout=20 -artifact_prefix=build/fuzz/ -print_final_stats=1 build/fuzz/corpus

@@ -14,6 +14,7 @@ esac
 
 deploy/build.sh release all
 apt_install libfaketime openssl patchelf python3 python3-jsonschema python3-pytest python3-pytest-xdist python3-yaml perl rpm zstd
+apt_install clang-19 clang-tools-19 lld-19 llvm-19
 if [ "${1:-}" = --all ]; then apt_install debootstrap dpkg-dev eatmydata file lmod systemd; fi
 
 ctest --test-dir build/release --output-on-failure --parallel "$(nproc)" --no-tests=error

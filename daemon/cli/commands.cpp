@@ -32,6 +32,7 @@ Command program() {
           token_command(),
           audit_command(),
           diagnose_command(),
+          inspect_command(),
           doctor_command(),
           coordinator_command(),
           worker_command(),

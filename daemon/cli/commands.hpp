@@ -16,6 +16,7 @@ Command completion_command();
 Command coordinator_command(const platform::ServiceHost* host = nullptr);
 Command diagnose_command();
 Command doctor_command();
+Command inspect_command();
 Command invoke_command();
 Command job_artifacts_command();
 Command job_cancel_command();

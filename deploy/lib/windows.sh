@@ -32,7 +32,7 @@ debian_sources() (
 install_windows_toolchain() {
   apt_install clang-19 lld-19 llvm-19 g++-mingw-w64-x86-64-posix googletest xz-utils
   if ! CONDA_OVERRIDE_WIN=10 conda_install windows-libraries --platform win-64 \
-    openssl=3 libsqlite libarchive libcurl pcre2 >/dev/null; then
+    openssl=3 libsqlite libarchive libcurl pcre2 zlib zstd >/dev/null; then
     echo "The Windows build takes its C libraries from conda-forge, and needs micromamba." >&2
     return 1
   fi

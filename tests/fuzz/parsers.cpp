@@ -13,6 +13,7 @@
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/config/config.hpp"
 #include "kernelfarm/diagnose/diagnoser.hpp"
+#include "kernelfarm/inspect/inspect.hpp"
 #include "kernelfarm/protocol/json.hpp"
 #include "kernelfarm/protocol/worker.hpp"
 
@@ -99,9 +100,14 @@ void addresses(const Input& input) {
   matches_glob(input.before_cut, input.after_cut);
 }
 
+void gpu_binary(const Input& input) {
+  const auto binary = inspect::describe(input.whole);
+  if (!binary.failed_with(ErrorCode::corrupt)) require_verdict(binary);
+}
+
 // tests/fuzz.sh seeds these by their place in the list.
-constexpr std::array parsers{build_log, configuration, sdk_versions, flags,
-                             message,   http_request,  secrets,      addresses};
+constexpr std::array parsers{build_log,    configuration, sdk_versions, flags,     message,
+                             http_request, secrets,       addresses,    gpu_binary};
 
 }  // namespace
 }  // namespace kernelfarm

@@ -1,0 +1,123 @@
+#include "kernelfarm/inspect/inspect.hpp"
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "kernelfarm/base/bytes.hpp"
+
+#include "containers.hpp"
+#include "decompress.hpp"
+#include "elf.hpp"
+#include "formats.hpp"
+
+namespace kernelfarm::inspect {
+namespace {
+
+constexpr std::uint64_t max_size = 1024 * mebibyte;
+/// Parts may overlap and nest, so each one counts again.
+constexpr std::uint64_t max_total_size = 4 * max_size;
+constexpr int max_nesting = 8;
+
+constexpr std::uint16_t em_cuda = 190;
+constexpr std::uint16_t em_amdgpu = 224;
+constexpr std::string_view zstd_magic = "\x28\xb5\x2f\xfd";
+
+/// Opens container after container, and gathers the device objects.
+class Unpacker {
+ public:
+  Result<> open(const Part& part, int depth) {
+    if (depth > max_nesting) {
+      return fail(ErrorCode::too_large, "containers are nested more than {} deep", max_nesting);
+    }
+    if (++part_count_ > max_parts) return too_many_parts();
+    total_size_ += part.bytes.size();
+    if (total_size_ > max_total_size) {
+      return fail(ErrorCode::too_large, "the file's parts add up to more than 4 GiB");
+    }
+    if (part.is_lto_ir) return add(DeviceObject{.format = "lto-ir"}, part);
+    if (part.compression == Compression::none) return open_plain(part, depth);
+    KF_LET(const auto bytes, decompress(part.compression, part.bytes, max_size));
+    return open({.bytes = bytes, .target = part.target}, depth + 1);
+  }
+
+  protocol::Binary binary() && { return std::move(binary_); }
+
+ private:
+  Result<> open_plain(const Part& part, int depth) {
+    const std::string_view bytes = part.bytes;
+    if (bytes.empty()) {
+      return fail(ErrorCode::corrupt, "{} is empty", depth == 0 ? "the file" : "the device code")
+          .with_hint("Build or download the file again.");
+    }
+    if (bytes.starts_with(zstd_magic)) {
+      return open({.bytes = bytes, .compression = Compression::zstd, .target = part.target}, depth);
+    }
+    if (is_container(bytes)) {
+      KF_LET(const auto parts, parts_of_containers(bytes));
+      return open_all(parts, depth);
+    }
+    if (bytes.starts_with(elf_magic)) return open_elf(part, depth);
+    if (is_bitcode(bytes)) return add(describe_bitcode(bytes), part);
+    if (is_spirv(bytes)) return add(describe_spirv(bytes), part);
+    if (is_ptx(bytes)) return add(describe_ptx(bytes), part);
+    return not_a_gpu_binary(depth == 0 ? "its format is unknown" : "it holds an unknown format");
+  }
+
+  Result<> open_elf(const Part& part, int depth) {
+    KF_LET(const auto elf, read_elf(part.bytes));
+    if (elf.machine == em_amdgpu) return add(describe_amdgpu(elf), part);
+    if (elf.machine == em_cuda) return add(describe_cubin(elf), part);
+    const std::vector<Part> parts = parts_of_host(elf);
+    if (parts.empty()) return not_a_gpu_binary("it is an ELF file without device code");
+    return open_all(parts, depth);
+  }
+
+  Result<> open_all(const std::vector<Part>& parts, int depth) {
+    for (const Part& part : parts) {
+      const Result<> opened = open(part, depth + 1);
+      if (!opened) return part.target ? opened.error().within(*part.target) : opened.error();
+    }
+    return {};
+  }
+
+  /// The container's label stands in where the code itself names no processor.
+  Result<> add(Result<DeviceObject> object, const Part& part) {
+    if (!object) return object.error();
+    const std::string target = object->target.value_or("");
+    if (part.target && !target.starts_with("gfx") && !target.starts_with("sm_")) {
+      object->target = part.target;
+    }
+    binary_.objects.push_back(*std::move(object));
+    return {};
+  }
+
+  protocol::Binary binary_;
+  std::size_t part_count_ = 0;
+  std::uint64_t total_size_ = 0;
+};
+
+}  // namespace
+
+Error not_a_gpu_binary(std::string_view reason) {
+  return fail(ErrorCode::invalid_input, "not a GPU binary: {}", reason)
+      .with_hint(
+          "Give an offload bundle, an AMDGPU code object, LLVM bitcode, a cubin, a fatbin, PTX or "
+          "SPIR-V, as it is or inside .zst.");
+}
+
+Result<protocol::Binary> describe(std::string_view bytes) {
+  Unpacker unpacker;
+  KF_TRY(unpacker.open({.bytes = bytes}, 0));
+  protocol::Binary binary = std::move(unpacker).binary();
+  if (binary.objects.empty()) return fail(ErrorCode::corrupt, "the file holds no device code");
+  return binary;
+}
+
+Result<protocol::Binary> describe_file(const fs::path& file) {
+  KF_LET(const auto bytes, platform::read_file(file, max_size));
+  return describe(bytes).within(file.filename().string());
+}
+
+}  // namespace kernelfarm::inspect
