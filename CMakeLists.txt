@@ -23,7 +23,8 @@ kernelfarm_module(base daemon/common/base
 kernelfarm_module(platform daemon/common/platform PUBLIC kf::base)
 kernelfarm_module(protocol protocol PUBLIC kf::base PRIVATE nlohmann_json::nlohmann_json)
 kernelfarm_module(net daemon/common/net PUBLIC kf::platform PRIVATE OpenSSL::SSL CURL::libcurl)
-kernelfarm_module(config daemon/common/config PUBLIC kf::protocol kf::platform PRIVATE yaml::yaml)
+kernelfarm_module(config daemon/common/config
+  PUBLIC kf::protocol kf::platform PRIVATE yaml::yaml pcre2::pcre2)
 kernelfarm_module(client daemon/common/client PUBLIC kf::net kf::protocol)
 
 # The worker's wing.

@@ -15,6 +15,7 @@ using protocol::Failure;
 
 constexpr std::size_t most_mistakes_shown = 20;
 constexpr std::size_t most_targets_shown = 3;
+constexpr std::size_t most_warnings_shown = 3;
 
 /// One cause, and all that it broke.
 struct Mistake {
@@ -23,8 +24,11 @@ struct Mistake {
   std::vector<std::string> targets;
 };
 
-/// The same for failures that differ only in their architecture.
+/// The same for failures that differ only in their architecture, or in a compiler's wording.
 std::string cause_of(const Failure& failure) {
+  if (failure.file && failure.line) {
+    return fmt::format("{}\n{}\n{}", name_of(failure.category), *failure.file, *failure.line);
+  }
   const std::string cause =
       fmt::format("{}\n{}\n{}\n{}\n{}", name_of(failure.category), failure.file.value_or(""),
                   failure.line.value_or(0), failure.message, failure.hint.value_or(""));
@@ -85,16 +89,37 @@ std::string mistake_text(const Mistake& mistake, Palette palette) {
   add(mistake.targets.size() == 1 ? "output" : "outputs", first_few(mistake.targets));
   if (failure.log_line) add("log", fmt::format("line {}", *failure.log_line));
   add("hint", failure.hint.value_or(""), Colour::yellow);
-  return text + facts.text(palette);
+  text += facts.text(palette);
+  if (failure.reproduce) {
+    text += fmt::format("  {}\n    {}\n", palette.paint(Colour::dim, "reproduce with"),
+                        printable(*failure.reproduce));
+  }
+  return text;
+}
+
+std::string compiler_warnings(const protocol::Summary& summary, Palette palette) {
+  if (summary.warning_count == 0) return "";
+  const std::size_t shown = std::min(summary.warnings.size(), most_warnings_shown);
+  const std::string heading =
+      fmt::format("{} warning{}", summary.warning_count, summary.warning_count == 1 ? "" : "s");
+  std::string text = palette.paint(Colour::yellow, heading);
+  text += shown < summary.warnings.size() ? ", most often\n" : "\n";
+  for (std::size_t index = 0; index < shown; ++index) {
+    const protocol::WarningGroup& group = summary.warnings[index];
+    text += fmt::format("  {}x {:.240}\n", group.count, printable(group.message));
+  }
+  return text;
 }
 
 }  // namespace
 
 std::string error_summary(const protocol::Summary& summary, Palette palette) {
-  if (summary.errors.empty()) return "";
+  std::string text = compiler_warnings(summary, palette);
+  if (summary.errors.empty()) return text;
+  if (!text.empty()) text += "\n";
   const std::vector<Mistake> mistakes = mistakes_in(summary.errors);
   const std::size_t shown = std::min(mistakes.size(), most_mistakes_shown);
-  std::string text = palette.paint(Colour::bold, "ERROR Summary") + "\n";
+  text += palette.paint(Colour::bold, "ERROR Summary") + "\n";
   for (std::size_t index = 0; index < shown; ++index) {
     text += "\n" + mistake_text(mistakes[index], palette);
   }

@@ -8,8 +8,8 @@
 
 namespace kernelfarm::cli {
 
-/// The "ERROR Summary" block, or nothing if there are no errors. One mistake that breaks many
-/// outputs is shown once, with the list of them.
+/// The commonest warnings, then the "ERROR Summary" block; nothing if there are neither. One
+/// mistake that breaks many outputs is shown once, with the list of them.
 std::string error_summary(const protocol::Summary& summary, Palette palette);
 
 }  // namespace kernelfarm::cli

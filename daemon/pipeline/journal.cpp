@@ -121,10 +121,22 @@ void Journal::end_line() {
   if (mid_line_) emit("\n");
 }
 
+void Journal::note_compiler_warnings(protocol::Summary found) {
+  for (protocol::WarningGroup& group : found.warnings) {
+    if (!group.log_line) continue;
+    group.log_line = clipper_.stored_line(*group.log_line + lines_before_diagnosis_);
+  }
+  report_.summary.warning_count = found.warning_count;
+  report_.summary.warnings = std::move(found.warnings);
+}
+
 void Journal::publish(std::vector<Failure> errors) {
   protocol::Step& step = report_.steps[step_];
   if (step.state == StepState::running) step.seconds = step_watch_.seconds();
-  if (diagnoser_) report_.progress = diagnoser_->progress();
+  if (diagnoser_) {
+    report_.progress = diagnoser_->progress();
+    note_compiler_warnings(diagnoser_->warnings());
+  }
   for (Failure& failure : errors) {
     if (failure.log_line) failure.log_line = clipper_.stored_line(*failure.log_line);
   }

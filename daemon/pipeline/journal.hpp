@@ -52,6 +52,7 @@ class Journal {
  private:
   void emit(std::string_view safe_bytes);
   void end_line();
+  void note_compiler_warnings(protocol::Summary found);
   void publish(std::vector<protocol::Failure> errors);
   [[nodiscard]] std::vector<protocol::Failure> errors_so_far() const;
 

@@ -10,6 +10,7 @@
 #include "kernelfarm/sdk/selection.hpp"
 
 #include "collect.hpp"
+#include "diagnosis_context.hpp"
 #include "visual_studio.hpp"
 
 namespace kernelfarm::pipeline {
@@ -86,11 +87,7 @@ Verdict Steps::configure() {
   if (const Result<> staged = set_stage(*system); !staged) {
     return farms_fault(Category::configure_error, staged.error());
   }
-  const fs::path& tree = stage_.workspace.clone.tree;
-  const fs::path top_list = (tree / plan_.track.source_dir / "CMakeLists.txt").lexically_normal();
-  journal_.start_diagnosis({.source_root = tree.generic_string(),
-                            .build_folder = stage_.workspace.build.generic_string(),
-                            .cmake_source = top_list.parent_path().generic_string()});
+  journal_.start_diagnosis(diagnosis_context(plan_, stage_));
   return run_tool(recipe_.configure, [this](std::string_view bytes) { omissions_.feed(bytes); });
 }
 

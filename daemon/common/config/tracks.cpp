@@ -12,6 +12,7 @@
 #include "sandbox.hpp"
 #include "schema.hpp"
 #include "sections.hpp"
+#include "track_rules.hpp"
 
 namespace kernelfarm::config {
 namespace {
@@ -109,6 +110,7 @@ std::vector<Key> keys_of(TrackSettings& settings) {
       key("cmake_args", track.cmake_args, list_of(text_that(any_text()))),
       key("targets", track.targets, list_of(text_that(check_target))),
       key("artifacts", track.artifacts, list_of(text_that(relative_path_for("artifact pattern")))),
+      key("rules", track.rules, read_track_rules),
       key("timeout", track.timeout_seconds, read_timeout),
       key("log_limit", track.log_limit_bytes, read_log_limit),
   };

@@ -62,12 +62,13 @@ void CmakeError::add_frame(std::string_view text) {
   location_ = Location{std::string((*groups)[1]), parse_number<std::int64_t>((*groups)[2])};
 }
 
-Finding CmakeError::finding() const {
+Finding CmakeError::finding(TrackRules& track_rules) const {
   const Rule* best = rule_for_line("CMake Error");
   std::size_t cause = 0;
   for (std::size_t i = 0; i < statements_.size(); ++i) {
     const std::string_view statement = trim(statements_[i]);
-    const Rule* rule = is_aside(statement) ? nullptr : rule_for_line(statement);
+    const Rule* rule = track_rules.rule_for(statement);
+    if (rule == nullptr && !is_aside(statement)) rule = rule_for_line(statement);
     if (rule != nullptr && rule->rank > best->rank) {
       best = rule;
       cause = i;

@@ -8,6 +8,7 @@
 
 #include "finding.hpp"
 #include "line_reader.hpp"
+#include "track_rules.hpp"
 
 namespace kernelfarm::diagnose {
 
@@ -22,7 +23,7 @@ class CmakeError {
   bool take(std::string_view text);
 
   /// A configure error, unless the body names a deeper cause.
-  [[nodiscard]] Finding finding() const;
+  [[nodiscard]] Finding finding(TrackRules& track_rules) const;
 
  private:
   void add_statement(std::string_view text);

@@ -25,6 +25,10 @@ std::optional<protocol::Progress> Diagnoser::progress() const {
   return state_->parser.progress();
 }
 
+protocol::Summary Diagnoser::warnings() const {
+  return state_->parser.warnings();
+}
+
 protocol::Summary Diagnoser::summary() const {
   State ending = *state_;
   ending.reader.finish([&](Line line) { ending.parser.read(line); });

@@ -8,7 +8,9 @@
 
 #include "encoding.hpp"
 #include "gpu_arch.hpp"
+#include "hints.hpp"
 #include "paths.hpp"
+#include "reproduce.hpp"
 
 namespace kernelfarm::diagnose {
 namespace {
@@ -27,9 +29,8 @@ std::string reported_path(const Finding& finding, const std::string& file, const
   return printable(path_below(context.source_root, base, file).value_or(file));
 }
 
-}  // namespace
-
-RankedFailure describe(const Finding& finding, const Context& context, const std::string& folder) {
+/// A tool's relative paths start from `folder`.
+RankedFailure entry_for(const Finding& finding, const Context& context, const std::string& folder) {
   const Rule* rule = finding.rule;
   protocol::Failure failure{
       .category = rule != nullptr ? rule->category : Category::unknown,
@@ -45,11 +46,27 @@ RankedFailure describe(const Finding& finding, const Context& context, const std
   return {rule != nullptr ? rule->rank : Rank::verdict, std::move(failure)};
 }
 
-FailedEdge::FailedEdge(Line line, const FailedLine& failed, std::optional<Finding> earlier)
+void inform(protocol::Failure& failure, const Finding& finding, std::string_view command,
+            const Context& context) {
+  if (finding.rule != nullptr && finding.rule->is_tracks_own) return;
+  failure.hint = informed_hint(failure, command, context);
+}
+
+}  // namespace
+
+RankedFailure describe(const Finding& finding, const Context& context) {
+  RankedFailure ranked = entry_for(finding, context, context.build_folder);
+  inform(ranked.failure, finding, "", context);
+  return ranked;
+}
+
+FailedEdge::FailedEdge(Line line, const FailedLine& failed, std::optional<Finding> earlier,
+                       TrackRules& track_rules)
     : heading_{std::string(line.text.substr(0, max_statement_bytes)), line.number},
       outputs_(failed.outputs),
       exit_code_(failed.exit_code),
-      earlier_(std::move(earlier)) {}
+      earlier_(std::move(earlier)),
+      finder_(track_rules) {}
 
 void FailedEdge::read(Line line) {
   if (!command_) {
@@ -63,20 +80,26 @@ void FailedEdge::read(Line line) {
   }
   if (line.text.empty()) return;
   if (!counted_arch_ && line.text.ends_with('.')) counted_arch_ = arch_in_error_count(line.text);
-  if (last_lines_.size() == max_message_lines) last_lines_.pop_front();
-  last_lines_.push_back({std::string(line.text.substr(0, max_statement_bytes)), line.number});
+  if (last_lines_.size() < max_message_lines) last_lines_.emplace_back();
+  KeptLine& kept = last_lines_[lines_kept_++ % max_message_lines];
+  kept.text = line.text.substr(0, max_statement_bytes);
+  kept.number = line.number;
 }
 
 RankedFailure FailedEdge::failure(const Context& context) const {
   const std::string command = command_.value_or("");
   const std::string folder = working_folder(command);
-  RankedFailure ranked = describe(cause(), context, folder.empty() ? context.build_folder : folder);
+  const Finding finding = cause();
+  RankedFailure ranked =
+      entry_for(finding, context, folder.empty() ? context.build_folder : folder);
 
   ranked.failure.target = printable(outputs_);
   std::optional<std::string>& arch = ranked.failure.gpu_arch;
   if (!arch) arch = counted_arch_;
   if (!arch) arch = arch_in_command(command);
   if (!arch) arch = arch_in_outputs(outputs_);
+  inform(ranked.failure, finding, command, context);
+  ranked.failure.reproduce = reproduction(command, outputs_, context);
   return ranked;
 }
 
@@ -89,12 +112,14 @@ Finding FailedEdge::cause() const {
 Finding FailedEdge::last_words() const {
   std::vector<std::string> lines;
   lines.reserve(last_lines_.size());
-  for (const KeptLine& line : last_lines_) {
-    lines.push_back(line.text);
+  const std::size_t oldest = lines_kept_ - last_lines_.size();
+  for (std::size_t index = oldest; index < lines_kept_; ++index) {
+    lines.push_back(last_lines_[index % max_message_lines].text);
   }
-  return {.rule = exit_code_ ? rule_for_exit_code(*exit_code_) : nullptr,
-          .message = lines.empty() ? heading_.text : join(lines, "\n"),
-          .log_line = lines.empty() ? heading_.number : last_lines_.front().number};
+  return {
+      .rule = exit_code_ ? rule_for_exit_code(*exit_code_) : nullptr,
+      .message = lines.empty() ? heading_.text : join(lines, "\n"),
+      .log_line = lines.empty() ? heading_.number : last_lines_[oldest % max_message_lines].number};
 }
 
 }  // namespace kernelfarm::diagnose

@@ -2,9 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "kernelfarm/diagnose/diagnoser.hpp"
 
@@ -19,14 +19,15 @@ struct RankedFailure {
   protocol::Failure failure;
 };
 
-/// The summary's entry for a finding. A tool's relative paths start from `folder`.
-RankedFailure describe(const Finding& finding, const Context& context, const std::string& folder);
+/// The summary's entry for a finding outside any edge.
+RankedFailure describe(const Finding& finding, const Context& context);
 
 /// What ninja prints for an edge that failed: `FAILED:`, the command, then the command's output.
 class FailedEdge {
  public:
   /// `earlier` is the cause in the output just before: an edge in the console pool prints first.
-  FailedEdge(Line line, const FailedLine& failed, std::optional<Finding> earlier);
+  FailedEdge(Line line, const FailedLine& failed, std::optional<Finding> earlier,
+             TrackRules& track_rules);
 
   void read(Line line);
 
@@ -48,7 +49,8 @@ class FailedEdge {
   std::optional<Finding> earlier_;
   CauseFinder finder_;
   std::optional<std::string> counted_arch_;
-  std::deque<KeptLine> last_lines_;
+  std::vector<KeptLine> last_lines_;  ///< A ring, whose strings are reused.
+  std::size_t lines_kept_ = 0;
   std::size_t lines_read_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <span>
 
 #include "kernelfarm/base/text.hpp"
 
@@ -20,11 +21,15 @@ constexpr std::array<std::string_view, 36> alarm_words{
     " lnk",         "exceeded",     "batch resp",   "conflict (", "error]",  "longer than",
     "not enough",   "read-only",    "exhausted",    "no output",  "died ",   "being used"};
 
+constexpr std::array<std::string_view, 12> machine_words{
+    "no space",     "enough space", "disk ",  "quota",     "of memory", "enough memory",
+    "cannot alloc", "bad_alloc",    "killed", "timed out", "timeout",   "time limit"};
+
 /// Finds alarm words in one pass: a table says which runs of four bytes may open one.
 class AlarmFilter {
  public:
-  constexpr AlarmFilter() {
-    for (const std::string_view word : alarm_words) {
+  constexpr explicit AlarmFilter(std::span<const std::string_view> words) : words_(words) {
+    for (const std::string_view word : words) {
       std::uint32_t window = 0;
       for (const char byte : word.substr(0, width)) {
         window = slide(window, byte);
@@ -57,12 +62,13 @@ class AlarmFilter {
   static constexpr std::size_t slot(std::uint32_t window) {
     return (window * 0x9E3779B1U) >> (32 - slot_bits);
   }
-  static bool has_word(std::string_view text) {
-    return std::ranges::any_of(alarm_words, [&](std::string_view word) {
+  [[nodiscard]] bool has_word(std::string_view text) const {
+    return std::ranges::any_of(words_, [&](std::string_view word) {
       return std::ranges::equal(word, text.substr(0, word.size()), {}, fold, fold);
     });
   }
 
+  std::span<const std::string_view> words_;
   std::array<bool, std::size_t{1} << slot_bits> opens_word_{};
 };
 
@@ -105,7 +111,7 @@ bool is_indented(std::string_view text) {
 }
 
 bool is_complaint(std::string_view text) {
-  static constexpr AlarmFilter filter;
+  static constexpr AlarmFilter filter(alarm_words);
   if (!filter.passes(text)) return false;
   static const Pattern form(R"re((?x)
       (?<![\w/\\.=-]) (?i:error|fatal) (?: \ *: | \ (?:[A-Z]+\d{4}|\#\d+) | \ downloading )
@@ -121,6 +127,11 @@ bool is_complaint(std::string_view text) {
     | (?i: timed\ out | time\ limit | (?:exceed|reach).*timeout | timeout.*(?:exceed|reach|signal) )
   )re");
   return form.matches(text);
+}
+
+bool may_blame_machine(std::string_view text) {
+  static constexpr AlarmFilter filter(machine_words);
+  return filter.passes(text);
 }
 
 bool is_aside(std::string_view text) {

@@ -33,6 +33,9 @@ bool is_indented(std::string_view text);
 /// Whether the line reports an error by its form alone. Ordinary lines cost one cheap pass.
 bool is_complaint(std::string_view text);
 
+/// Whether the line may report a lack of disk, memory or time. It costs one cheap pass.
+bool may_blame_machine(std::string_view text);
+
 /// A warning, note, echoed command or commit subject: never a cause, whatever words it holds.
 bool is_aside(std::string_view text);
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "kernelfarm/diagnose/diagnoser.hpp"
@@ -10,6 +10,8 @@
 #include "cause_finder.hpp"
 #include "failed_edge.hpp"
 #include "line_reader.hpp"
+#include "track_rules.hpp"
+#include "warnings.hpp"
 
 namespace kernelfarm::diagnose {
 
@@ -18,22 +20,29 @@ class LogParser {
  public:
   /// Past this many failed edges, those nearest to the root cause are kept.
   static constexpr std::size_t max_failures = 500;
+  /// Of all the entries' commands together. Later entries get none.
+  static constexpr std::size_t max_reproduce_bytes = 262'144;
 
-  explicit LogParser(Context context) : context_(std::move(context)) {}
+  explicit LogParser(Context context);
 
   void read(Line line);
 
   [[nodiscard]] std::optional<protocol::Progress> progress() const { return progress_; }
+
+  [[nodiscard]] protocol::Summary warnings() const;
 
   /// Ends the log.
   protocol::Summary finish();
 
  private:
   void close_edge();
+  void forget_loose_lines() { loose_ = CauseFinder(*track_rules_); }
   void read_outside_failed_edge(Line line);
   [[nodiscard]] std::optional<Finding> loose_cause() const;
 
   Context context_;
+  std::shared_ptr<TrackRules> track_rules_;  ///< Shared, since copies' findings point into it.
+  WarningTally warnings_;
   std::optional<protocol::Progress> progress_;
   std::vector<RankedFailure> failures_;  ///< By falling rank, then in the log's order.
   std::optional<FailedEdge> edge_;

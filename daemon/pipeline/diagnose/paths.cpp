@@ -11,10 +11,6 @@
 namespace kernelfarm::diagnose {
 namespace {
 
-bool has_drive(std::string_view path) {
-  return path.size() >= 2 && path[1] == ':';
-}
-
 std::vector<std::string> normal_parts(std::string_view path) {
   std::vector<std::string> parts;
   for (std::string& part : split(replace_all(path, "\\", "/"), '/')) {
@@ -28,6 +24,14 @@ std::vector<std::string> normal_parts(std::string_view path) {
 }
 
 }  // namespace
+
+bool has_drive(std::string_view path) {
+  return path.size() >= 2 && path[1] == ':';
+}
+
+bool is_system_prefix(std::string_view folder) {
+  return folder == "/" || folder == "/usr" || folder == "/usr/local";
+}
 
 bool is_absolute(std::string_view path) {
   return path.starts_with('/') || path.starts_with('\\') || has_drive(path);

@@ -3,6 +3,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include <cstdint>
 #include <utility>
 
 namespace kernelfarm::diagnose {
@@ -10,6 +11,15 @@ namespace {
 
 using CompiledCode = std::unique_ptr<pcre2_code, decltype(&pcre2_code_free)>;
 using MatchData = std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)>;
+using MatchContext = std::unique_ptr<pcre2_match_context, decltype(&pcre2_match_context_free)>;
+
+constexpr std::uint32_t max_search_steps = 1'000'000;
+constexpr std::uint32_t max_search_kibibytes = 8'192;
+
+/// PCRE2's own match limit starts afresh at each byte of the text, so it does not bound a search.
+int spend_step(pcre2_callout_block* /*step*/, void* steps_left) {
+  return --*static_cast<std::uint32_t*>(steps_left) == 0 ? PCRE2_ERROR_CALLOUT : 0;
+}
 
 PCRE2_SPTR code_units(std::string_view text) {
   return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
@@ -30,11 +40,12 @@ struct Pattern::Code {
   CompiledCode compiled;
 };
 
-Pattern::Pattern(std::string_view expression) {
+Pattern::Pattern(std::string_view expression, Steps steps) {
+  const std::uint32_t options = steps == Steps::counted ? PCRE2_AUTO_CALLOUT | PCRE2_NEVER_UTF : 0;
   int error = 0;
   PCRE2_SIZE offset = 0;
   CompiledCode compiled(
-      pcre2_compile(code_units(expression), expression.size(), 0, &error, &offset, nullptr),
+      pcre2_compile(code_units(expression), expression.size(), options, &error, &offset, nullptr),
       pcre2_code_free);
   if (!compiled) return;
   // Where JIT is unavailable, pcre2_match interprets instead.
@@ -44,6 +55,24 @@ Pattern::Pattern(std::string_view expression) {
 
 bool Pattern::matches(std::string_view text) const {
   return valid() && run(code_->compiled.get(), text, 0) != nullptr;
+}
+
+std::optional<bool> Pattern::matches_within_limits(std::string_view text) const {
+  const MatchData data(pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
+  const MatchContext limits(pcre2_match_context_create(nullptr), pcre2_match_context_free);
+  if (!valid() || !data || !limits) return std::nullopt;
+  std::uint32_t steps_left = max_search_steps;
+  pcre2_set_callout(limits.get(), spend_step, &steps_left);
+  pcre2_set_heap_limit(limits.get(), max_search_kibibytes);
+  const auto search = [&](std::uint32_t options) {
+    return pcre2_match(code_->compiled.get(), code_units(text), text.size(), 0, options, data.get(),
+                       limits.get());
+  };
+  int outcome = search(0);
+  // A repeated group can outgrow the JIT's small stack on a long line.
+  if (outcome == PCRE2_ERROR_JIT_STACKLIMIT) outcome = search(PCRE2_NO_JIT);
+  if (outcome < PCRE2_ERROR_NOMATCH) return std::nullopt;
+  return outcome != PCRE2_ERROR_NOMATCH;
 }
 
 std::optional<Pattern::Groups> Pattern::find(std::string_view text, std::size_t from) const {

@@ -14,11 +14,17 @@ class Pattern {
   /// The whole match, then each group. A group that took no part is empty.
   using Groups = std::vector<std::string_view>;
 
+  /// Counting costs time, and is for expressions that users write.
+  enum class Steps { uncounted, counted };
+
   /// An expression that does not compile matches nothing, and is not `valid`.
-  explicit Pattern(std::string_view expression);
+  explicit Pattern(std::string_view expression, Steps steps = Steps::uncounted);
 
   [[nodiscard]] bool valid() const { return code_ != nullptr; }
   [[nodiscard]] bool matches(std::string_view text) const;
+
+  /// Nothing, if the search of a counted pattern takes too many steps or too much memory.
+  [[nodiscard]] std::optional<bool> matches_within_limits(std::string_view text) const;
 
   /// The first match at or after byte `from`.
   [[nodiscard]] std::optional<Groups> find(std::string_view text, std::size_t from = 0) const;

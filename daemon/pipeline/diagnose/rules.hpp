@@ -25,6 +25,7 @@ struct Rule {
   Rank rank = Rank::error;
   std::string_view hint;
   std::vector<std::string_view> forms;  ///< PCRE2 expressions, each searched for in one line.
+  bool is_tracks_own = false;           ///< Its hint is then shown as it was written.
 };
 
 /// The parts of the table, in the order in which they are tried.

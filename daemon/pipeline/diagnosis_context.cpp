@@ -1,0 +1,43 @@
+#include "diagnosis_context.hpp"
+
+#include <algorithm>
+
+#include "kernelfarm/sdk/toolchain.hpp"
+
+namespace kernelfarm::pipeline {
+namespace {
+
+diagnose::SdkInUse sdk_in_use(const sdk::Installed& installed, const protocol::Plan& plan) {
+  diagnose::SdkInUse used{.name = installed.sdk.name,
+                          .version = installed.sdk.version,
+                          .root = installed.root.generic_string()};
+  const protocol::Variables env = sdk::toolchain_of({installed}).env;
+  const auto holder = std::ranges::find_if(env, [&](const auto& variable) {
+    return variable.second == used.root && !sdk::is_search_list(variable.first);
+  });
+  if (holder != env.end()) used.variable = holder->first;
+  for (const protocol::Sdk& offered : plan.sdks) {
+    if (offered.name == used.name && offered.version != used.version) {
+      used.other_versions.push_back(offered.version);
+    }
+  }
+  return used;
+}
+
+}  // namespace
+
+diagnose::Context diagnosis_context(const protocol::Plan& plan, const Stage& stage) {
+  const fs::path& tree = stage.workspace.clone.tree;
+  const fs::path top_list = (tree / plan.track.source_dir / "CMakeLists.txt").lexically_normal();
+  diagnose::Context context{.source_root = tree.generic_string(),
+                            .build_folder = stage.workspace.build.generic_string(),
+                            .cmake_source = top_list.parent_path().generic_string(),
+                            .rules = plan.track.rules};
+  context.sdks.reserve(stage.sdks.size());
+  for (const sdk::Installed& installed : stage.sdks) {
+    context.sdks.push_back(sdk_in_use(installed, plan));
+  }
+  return context;
+}
+
+}  // namespace kernelfarm::pipeline

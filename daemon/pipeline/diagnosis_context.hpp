@@ -1,0 +1,13 @@
+#pragma once
+
+#include "kernelfarm/diagnose/diagnoser.hpp"
+#include "kernelfarm/protocol/plan.hpp"
+
+#include "stage.hpp"
+
+namespace kernelfarm::pipeline {
+
+/// What the job knows, with every path as the build's tools see it.
+diagnose::Context diagnosis_context(const protocol::Plan& plan, const Stage& stage);
+
+}  // namespace kernelfarm::pipeline

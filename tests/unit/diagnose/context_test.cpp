@@ -1,0 +1,119 @@
+#include <string>
+
+#include "diagnosis.hpp"
+
+namespace kernelfarm::diagnose {
+namespace {
+
+using testing::HasSubstr;
+
+const std::string hiprt_conflict =
+    "lld: error: linking module flags 'amdgpu_code_object_version': IDs have conflicting values in "
+    R"('C:\Temp\hiprt02000_amd_lib_win-gfx1010-d8f33f.bc' and 'ld-temp.o')";
+
+Context job_with_hip() {
+  return {.source_root = "/w/src",
+          .build_folder = "/w/build",
+          .sdks = {{"hip", "5.7.32000", "/sdks/hip", "HIP_PATH", 5, {"6.1.2"}},
+                   {"hiprt", "2.0.3a134c7", "/sdks/hiprt", "HIPRT_ROOT_DIR", 4, {}}}};
+}
+
+std::string hint_for(const std::string& output, const std::string& command,
+                     const Context& context = job_with_hip()) {
+  return failure_of(output, command, context).hint.value_or("");
+}
+
+TEST(Hints, NameBothSidesOfACodeObjectMismatch) {
+  EXPECT_EQ(hint_for(hiprt_conflict, "clang++"),
+            "hiprt 2.0.3a134c7's bitcode and hip 5.7.32000's compiler use different code object "
+            "versions (4 and 5). Use a HIPRT built for this HIP, or compile with "
+            "-mcode-object-version=4. Also on offer: hip 6.1.2.");
+}
+
+TEST(Hints, PreferAFlagToTheCompilersDefault) {
+  EXPECT_THAT(hint_for(hiprt_conflict, "clang++ -mcode-object-version=6"), HasSubstr("(4 and 6)"));
+}
+
+TEST(Hints, ReadVersionsFromPathsOutsideAJob) {
+  const std::string command = R"(C:\AMD\HIP\hip_sdk_5.7.32000\bin\clang++ --hip-link )"
+                              R"(C:\AMD\hiprtsdk-2.0.3a134c7\dist\hiprt02000_amd_lib_win.bc)";
+  EXPECT_THAT(hint_for(hiprt_conflict, command, {}),
+              HasSubstr("hiprt 2.0.3a134c7's bitcode and hip 5.7.32000's compiler use different "
+                        "code object versions. "));
+}
+
+TEST(Hints, NameTheCompilerThatLacksAnArchitecture) {
+  EXPECT_THAT(hint_for("clang: error: invalid target ID 'gfx1201'", "/sdks/hip/bin/hipcc"),
+              HasSubstr("hip 5.7.32000's, building for gfx1201. Also on offer: hip 6.1.2."));
+}
+
+TEST(Hints, NameTheSdkThatAFileBelongsTo) {
+  EXPECT_THAT(hint_for("/sdks/hiprt/hiprt/hiprt.h:3:1: error: expected ';'", "hipcc"),
+              HasSubstr("part of hiprt 2.0.3a134c7"));
+}
+
+TEST(Reproduce, MovesOnlyTheJobsOwnFoldersWhateverTheirQuotes) {
+  const std::string command =
+      R"(cd /w/build/gpu && /sdks/hip/bin/hipcc -I/sdks/hiprt "/w/src/a b.hip" '/w/src/c' /w/src2 /x/w/src)";
+  EXPECT_EQ(failure_of("failed", command, job_with_hip()).reproduce,
+            R"((checkout=$PWD && mkdir -p 'build/gpu' && cd build && cd "$checkout"/build/gpu && )"
+            R"("$HIP_PATH"/bin/hipcc -I"$HIPRT_ROOT_DIR" "${checkout}/a b.hip" ''"$checkout"'/c' )"
+            R"(/w/src2 /x/w/src))");
+}
+
+TEST(Reproduce, IsForCmdOnWindows) {
+  const Context context{.source_root = "C:/w/src", .build_folder = "C:/w/build"};
+  EXPECT_EQ(failure_of("failed", R"(cl /c C:\w\src\a.cpp)", context).reproduce,
+            R"(mkdir "build" 2>nul & pushd build && cl /c %CD%\a.cpp & popd)");
+}
+
+TEST(Warnings, AreGroupedWithTheMostFrequentFirst) {
+  const std::string unused = "/w/src/a.cu(7): warning #177-D: variable \"x\" is unused\n";
+  const std::string log = "ptxas warning : Stack size is unknown\n" + unused + unused +
+                          "a.cpp(3): warning C4996: old\nb.c:1:2: warning: hm\n" +
+                          "  puts(\"a: warning: quoted\");\n1 warning generated.\n";
+  const protocol::Summary summary = summary_of(log, job_with_hip());
+  EXPECT_EQ(summary.category, protocol::Category::none);
+  EXPECT_EQ(summary.warning_count, 5);
+  ASSERT_EQ(summary.warnings.size(), 4U);
+  EXPECT_EQ(summary.warnings[0].count, 2);
+  EXPECT_EQ(summary.warnings[0].file, "a.cu");
+  EXPECT_EQ(summary.warnings[0].log_line, 2);
+}
+
+TEST(Warnings, AreAllCountedHoweverManyDiffer) {
+  std::string log;
+  for (int line = 1; line <= 3'000; ++line) {
+    log += fmt::format("a.c:{}:1: warning: hm\n", line);
+  }
+  const protocol::Summary summary = summary_of(log);
+  EXPECT_EQ(summary.warning_count, 3'000);
+  EXPECT_EQ(summary.warnings.size(), 20U);
+}
+
+TEST(Floods, DoNotHideAFullDisk) {
+  std::string output;
+  for (int line = 1; line <= 5'000; ++line) {
+    output += fmt::format("a.c:{}:1: error: expected ';'\n", line);
+  }
+  EXPECT_EQ(failure_of(output + "fatal error: No space left on device").category,
+            protocol::Category::disk_full);
+}
+
+TEST(TracksRules, ComeBeforeTheBuiltInOnesInEdgesAndInCmake) {
+  const Context context{.rules = {{"licence \\d+ lapsed", protocol::Category::timeout, "Renew."}}};
+  EXPECT_EQ(hint_for("a.c:1:1: error: expected ';'\nlicence 7 lapsed", "cc", context), "Renew.");
+  const std::string cmake = "CMake Error at a.cmake:2 (message):\n  licence 7\n  lapsed\n";
+  EXPECT_EQ(summary_of(cmake, context).category, protocol::Category::timeout);
+}
+
+TEST(TracksRules, AreGivenUpWhenTheyRunAway) {
+  const Context context{.rules = {{"(a+)+$", protocol::Category::timeout, "Never."}}};
+  const protocol::Summary summary = summary_of(
+      "FAILED: k.o\ncc\n" + std::string(200, 'a') + "!\na.c:1:1: error: no\naaa\n", context);
+  EXPECT_EQ(summary.category, protocol::Category::source_error);
+  EXPECT_THAT(summary.warnings.at(0).message, HasSubstr("`(a+)+$` was given up"));
+}
+
+}  // namespace
+}  // namespace kernelfarm::diagnose
