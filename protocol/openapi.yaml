@@ -82,6 +82,18 @@ paths:
           content: {text/plain: {}}
         default: {$ref: "#/components/responses/Refusal"}
 
+  /api/v1/jobs/{id}/kernels:
+    parameters: [$ref: "#/components/parameters/JobId"]
+    get:
+      summary: A finished job's kernels, beside those of the latest successful branch build
+      responses:
+        "200":
+          description: Changes first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/KernelReport"}
+        default: {$ref: "#/components/responses/Refusal"}
+
   /api/v1/jobs/{id}/cancel:
     parameters: [$ref: "#/components/parameters/JobId"]
     post:
@@ -614,6 +626,25 @@ components:
         scalar_spills: {type: [integer, "null"]}
         stack_bytes: {type: [integer, "null"]}
         shared_bytes: {type: [integer, "null"]}
+
+    KernelReport:
+      type: object
+      properties:
+        job_id: {type: integer}
+        baseline_job_id: {type: [integer, "null"]}
+        kernels:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              target: {type: [string, "null"]}
+              format: {type: string}
+              artifact: {type: string}
+              change: {enum: [worse, changed, added, removed, none]}
+              flags: {type: array, items: {enum: [new-spills, more-spills, more-registers]}}
+              now: {oneOf: [{$ref: "#/components/schemas/Kernel"}, {type: "null"}]}
+              before: {oneOf: [{$ref: "#/components/schemas/Kernel"}, {type: "null"}]}
 
     Attempt:
       type: object

@@ -20,6 +20,7 @@ Command inspect_command();
 Command invoke_command();
 Command job_artifacts_command();
 Command job_cancel_command();
+Command job_kernels_command();
 Command job_list_command();
 Command job_log_command();
 Command job_retry_command();

@@ -126,6 +126,7 @@ std::string error_summary(const protocol::Summary& summary, Palette palette) {
   if (shown < mistakes.size()) {
     text += fmt::format("\nAnd {} more; `--json` lists them all.\n", mistakes.size() - shown);
   }
+  if (summary.branch) text += fmt::format("\n{}\n", printable(summary.branch->message));
   return text;
 }
 

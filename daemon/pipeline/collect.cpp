@@ -18,6 +18,11 @@ bool is_compiler_probe(const std::string& path) {
   return matches_glob("CMakeFiles/*/CompilerId*/**", path);
 }
 
+bool selects(const std::string& pattern, const std::string& path) {
+  return matches_glob(pattern, path) &&
+         (pattern.starts_with(intermediates_folder) || !path.starts_with(intermediates_folder));
+}
+
 Result<std::vector<std::string>> matching_paths(const fs::path& folder,
                                                 const std::vector<std::string>& patterns,
                                                 std::size_t limit) {
@@ -26,7 +31,7 @@ Result<std::vector<std::string>> matching_paths(const fs::path& folder,
   for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
     std::string path = entry->path().lexically_relative(folder).generic_string();
-    const auto matches = [&](const std::string& pattern) { return matches_glob(pattern, path); };
+    const auto matches = [&](const std::string& pattern) { return selects(pattern, path); };
     if (std::ranges::none_of(patterns, matches) || is_compiler_probe(path)) continue;
     if (std::error_code dangling; entry->is_directory(dangling)) continue;
     if (paths.size() == limit) {

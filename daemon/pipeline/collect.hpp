@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "kernelfarm/platform/file.hpp"
@@ -10,6 +11,9 @@
 namespace kernelfarm::pipeline {
 
 constexpr std::size_t most_artifacts = 10'000;
+
+/// In the build folder. Only a pattern that starts with it matches anything inside it.
+constexpr std::string_view intermediates_folder = "kernelfarm-temps";
 
 struct Output {
   std::string path;  ///< Relative to the build folder, with `/`.

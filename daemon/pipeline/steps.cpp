@@ -11,6 +11,7 @@
 
 #include "collect.hpp"
 #include "diagnosis_context.hpp"
+#include "intermediates.hpp"
 #include "visual_studio.hpp"
 
 namespace kernelfarm::pipeline {
@@ -92,6 +93,10 @@ Verdict Steps::configure() {
 }
 
 Verdict Steps::build() {
+  if (plan_.request.keep_temps) {
+    const Result<> kept = keep_intermediates(stage_, recipe_, workspace_.build, journal_, stop_);
+    if (!kept) journal_.warn("cannot keep the intermediates: " + kept.error().message);
+  }
   constexpr std::size_t opening_size = 1024;
   std::string opening;
   Verdict fault = run_tool(recipe_.build, [&](std::string_view bytes) {
@@ -117,6 +122,7 @@ Verdict Steps::collect() {
                               .with_hint("Give the track a pattern such as \"**/*.cubin\".")};
   }
   const Result<std::vector<std::string>> unmatched = deliver_artifacts();
+  if (unmatched && !binaries_.failures().empty()) return Fault{.diagnosed = binaries_.failures()};
   if (!unmatched || unmatched->empty()) return verdict_on(unmatched, Category::filesystem_error);
 
   const Error missing =
@@ -192,7 +198,8 @@ Result<std::vector<std::string>> Steps::deliver_artifacts() {
   }
   for (const Output& output : outputs.files) {
     if (stop_.stop_requested()) return fail(ErrorCode::cancelled, "collecting was cancelled");
-    KF_LET(const auto artifact, measure(output));
+    KF_LET(auto artifact, measure(output));
+    KF_TRY(binaries_.describe(artifact, output.file));
     KF_TRY(journal_.add_artifact(artifact, output.file));
     journal_.say(fmt::format("{} ({})", artifact.path, format_size(artifact.size)));
   }

@@ -9,6 +9,7 @@
 #include "kernelfarm/pipeline/pipeline.hpp"
 
 #include "journal.hpp"
+#include "kernel_binaries.hpp"
 #include "omissions.hpp"
 #include "recipe.hpp"
 #include "stage.hpp"
@@ -63,6 +64,7 @@ class Steps {
   Stage stage_;
   Recipe recipe_;
   Omissions omissions_;
+  KernelBinaries binaries_{journal_};
 };
 
 }  // namespace kernelfarm::pipeline

@@ -86,6 +86,7 @@ def test_replies_hold_exactly_what_is_described(farm, repository, tmp_path):
     bad = call(farm, "POST", jobs, {"track_id": "main", "patch_id": 7}, status=201)["id"]
     farm.wait(good)
     farm.wait(bad, "failed")
+    call(farm, "GET", job + "/kernels", id=good)
     stuck = call(farm, "POST", jobs, {"track_id": "main", "service_env_id": "PROD"}, status=201)
 
     assert call(farm, "GET", job, id=good)["artifacts"]

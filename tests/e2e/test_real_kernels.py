@@ -111,3 +111,23 @@ def test_a_broken_patch_gets_its_cause_for_every_architecture(farm, example):
         assert "shininess" in source[error["line"] - 1]
         assert "shininess" in log[error["log_line"] - 1]
     assert "ERROR Summary" in submitted.stderr
+
+
+def test_keep_temps_gives_each_architecture_its_own_intermediates(farm):
+    flags = ["--track-id", "main", "--keep-temps", "--wait", "--json"]
+    job = farm.cli("submit", *flags, "compile-gpu").json
+    files = farm.artifacts(job["id"])
+    for arch, output in KERNELS.items():
+        kept = f"kernelfarm-temps/{output}/"
+        (assembly,) = (p for p in files if p.startswith(kept) and p.endswith((".ptx", ".s")))
+        assert arch.encode() in files[assembly]
+
+    kernels = farm.cli("job", "kernels", job["id"], "--json").json["kernels"]
+    assert {kernel["artifact"] for kernel in kernels} == {*KERNELS.values(), "tonemap_gfx900.hsaco"}
+    assert all(kernel["now"]["registers"] > 0 for kernel in kernels)
+
+
+def test_keep_temps_keeps_the_preprocessed_source_of_a_failed_compile(farm):
+    job = farm.build(patch_id=BROKEN_PATCH, keep_temps=True, expect="failed")
+    assert sorted(error["gpu_arch"] for error in job["summary"]["errors"]) == sorted(KERNELS)
+    assert any(b"shininess" in content for content in farm.artifacts(job["id"]).values())

@@ -118,6 +118,10 @@ Result<Job> FarmClient::cancel(JobId id) {
   return ask<Job>({.method = "POST", .path = job_path(id, "/cancel")});
 }
 
+Result<protocol::KernelReport> FarmClient::kernels(JobId id) {
+  return ask<protocol::KernelReport>({.path = job_path(id, "/kernels")});
+}
+
 Result<Job> FarmClient::retry(JobId id) {
   return ask<Job>({.method = "POST",
                    .path = job_path(id, "/retry"),

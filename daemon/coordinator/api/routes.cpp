@@ -23,6 +23,7 @@ const std::vector<Route>& routes() {
       {"GET", "/api/v1/jobs", Scope::read, list_jobs},
       {"GET", "/api/v1/jobs/{id}", Scope::read, show_job},
       {"GET", "/api/v1/jobs/{id}/log", Scope::read, read_log},
+      {"GET", "/api/v1/jobs/{id}/kernels", Scope::read, report_kernels},
       {"POST", "/api/v1/jobs/{id}/cancel", Scope::submit, cancel_job},
       {"POST", "/api/v1/jobs/{id}/retry", Scope::submit, retry_job},
       {"GET", "/api/v1/jobs/{id}/artifacts/{path...}", Scope::read, download_artifact},

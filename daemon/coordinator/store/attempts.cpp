@@ -6,6 +6,7 @@
 #include "kernelfarm/scheduler/blame.hpp"
 #include "kernelfarm/store/store.hpp"
 
+#include "branch_builds.hpp"
 #include "job_queries.hpp"
 #include "quarantine.hpp"
 
@@ -37,10 +38,22 @@ Result<LeasedAttempt> fence(Transaction& sql, const Lease& lease) {
   return *attempt;
 }
 
+protocol::Report without_kernels(protocol::Report report) {
+  for (protocol::Artifact& artifact : report.artifacts) {
+    for (protocol::DeviceObject& object : artifact.objects) {
+      object.kernels.clear();
+    }
+  }
+  return report;
+}
+
 Result<> save_report(Transaction& sql, protocol::AttemptId attempt,
                      const protocol::Report& report) {
-  KF_TRY(sql.run("UPDATE attempts SET report = ? WHERE job_id = ? AND number = ?",
-                 protocol::to_json(report), attempt.job_id, attempt.number));
+  const std::string brief = protocol::to_json(without_kernels(report));
+  std::optional<std::string> full = protocol::to_json(report);
+  if (full == brief) full.reset();
+  KF_TRY(sql.run("UPDATE attempts SET report = ?, full_report = ? WHERE job_id = ? AND number = ?",
+                 brief, full, attempt.job_id, attempt.number));
   if (!report.commit_id) return {};
   return sql.run(
       "UPDATE jobs SET resolved_commit_id = ?, commit_id = ? "
@@ -57,7 +70,10 @@ scheduler::Standing standing_of(const protocol::Job& job) {
 
 Result<Ending> end_attempt(Transaction& sql, const Lease& lease, const protocol::Job& job,
                            const protocol::Outcome& outcome, scheduler::Retry retry) {
-  const scheduler::Verdict verdict = scheduler::judge(outcome, standing_of(job), retry);
+  scheduler::Verdict verdict = scheduler::judge(outcome, standing_of(job), retry);
+  if (verdict.job == protocol::JobState::failed) {
+    KF_TRY(compare_with_branch(sql, job, verdict.report.summary));
+  }
   KF_TRY(save_report(sql, lease.attempt, verdict.report));
   KF_TRY(sql.run(
       "UPDATE attempts SET state = ?, reason = ?, finished_at = ? WHERE job_id = ? AND number = ?",

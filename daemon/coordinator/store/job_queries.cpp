@@ -13,6 +13,9 @@ using protocol::JobState;
 
 constexpr char after_hex_digits = 'g';
 
+/// Kernels are most of a report, and a list of jobs has no use for them.
+enum class JobDetail { without_kernels = 0, with_kernels = 1 };
+
 struct JobRow {
   JobState state = JobState::queued;
   int attempt = 0;
@@ -33,7 +36,8 @@ BOOST_DESCRIBE_STRUCT(JobRow, (),
 /// A job that went back to the queue has no worker, and shows no report until it has one again.
 constexpr std::string_view select_job = R"sql(
     SELECT j.state, j.attempt, j.worker, j.cancel_requested, j.retry_of, j.created_at,
-           j.started_at, j.finished_at, j.request, j.resolved_commit_id, a.report
+           j.started_at, j.finished_at, j.request, j.resolved_commit_id,
+           CASE WHEN ? = 1 THEN COALESCE(a.full_report, a.report) ELSE a.report END
     FROM jobs j LEFT JOIN attempts a
       ON a.job_id = j.id AND a.number = j.attempt AND j.worker IS NOT NULL
     WHERE j.id = ?)sql";
@@ -53,8 +57,8 @@ Error no_such_job(JobId id) {
       .with_hint("`kernelfarm job list` shows the farm's jobs.");
 }
 
-Result<protocol::Job> assemble_job(Transaction& sql, QueueView& queue, JobId id) {
-  KF_LET(const auto row, sql.first<JobRow>(select_job, id));
+Result<protocol::Job> assemble_job(Transaction& sql, QueueView& queue, JobId id, JobDetail detail) {
+  KF_LET(const auto row, sql.first<JobRow>(select_job, static_cast<int>(detail), id));
   if (!row) return no_such_job(id);
   protocol::Job job{.id = id,
                     .state = row->state,
@@ -103,7 +107,7 @@ Result<std::vector<JobId>> matching_ids(Transaction& sql, const JobFilter& filte
 
 Result<protocol::Job> load_job(Transaction& sql, JobId id) {
   QueueView queue(sql);
-  return assemble_job(sql, queue, id);
+  return assemble_job(sql, queue, id, JobDetail::with_kernels);
 }
 
 Result<protocol::Job> Store::job(JobId id) {
@@ -120,7 +124,7 @@ Result<protocol::JobPage> Store::jobs(const JobFilter& filter) {
     }
     QueueView queue(sql);
     for (const JobId id : ids) {
-      KF_LET(page.jobs.emplace_back(), assemble_job(sql, queue, id));
+      KF_LET(page.jobs.emplace_back(), assemble_job(sql, queue, id, JobDetail::without_kernels));
     }
     return page;
   });

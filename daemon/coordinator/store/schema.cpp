@@ -195,6 +195,7 @@ CREATE TABLE rollouts (
   record TEXT NOT NULL
 );
 CREATE INDEX rollouts_by_state ON rollouts (state))sql",
+    "ALTER TABLE attempts ADD COLUMN full_report TEXT",
 };
 
 }  // namespace

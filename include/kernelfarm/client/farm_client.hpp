@@ -11,6 +11,7 @@
 #include "kernelfarm/protocol/fleet.hpp"
 #include "kernelfarm/protocol/invocation.hpp"
 #include "kernelfarm/protocol/job.hpp"
+#include "kernelfarm/protocol/kernel_report.hpp"
 #include "kernelfarm/protocol/rollout.hpp"
 #include "kernelfarm/protocol/worker.hpp"
 
@@ -57,6 +58,7 @@ class FarmClient {
   Result<protocol::Job> cancel(protocol::JobId id);
   /// A new job like the given one.
   Result<protocol::Job> retry(protocol::JobId id);
+  Result<protocol::KernelReport> kernels(protocol::JobId id);
 
   /// Streams the log to its present end. If that is nothing, it first waits up to `wait` for more
   /// bytes, or for the job's state or attempt to change.

@@ -68,7 +68,10 @@ class Store {
   /// Ends a queued job, marks a running one for its worker to end, and leaves a finished one.
   Result<protocol::Job> cancel(protocol::JobId id);
   Result<protocol::Job> job(protocol::JobId id);
+  /// The artifacts' descriptions come without their kernels.
   Result<protocol::JobPage> jobs(const JobFilter& filter);
+  /// The track's latest successful branch build before the job, on the job's platform.
+  Result<std::optional<protocol::Job>> baseline_of(const protocol::Job& job);
   /// Of the given attempt, else of the current one. A queued job has no current log.
   Result<LogStatus> log_status(protocol::JobId id, std::optional<int> attempt);
 

@@ -33,6 +33,9 @@ function Submit-FarmJob {
         # An artifact pattern that matches nothing fails the job.
         [switch] $NeedsGpuBinaries,
 
+        # Keep the intermediates of nvcc and hipcc as artifacts.
+        [switch] $KeepTemps,
+
         # Higher runs first.
         [int] $Priority
     )
@@ -40,7 +43,8 @@ function Submit-FarmJob {
         try {
             if (-not $PSCmdlet.ShouldProcess($TrackId, 'Submit a job')) { return }
             $request = ConvertTo-FarmFields $PSBoundParameters @(
-                'TrackId', 'PatchId', 'CommitId', 'ServiceEnvId', 'Platform', 'Architecture', 'NeedsGpuBinaries', 'Priority')
+                'TrackId', 'PatchId', 'CommitId', 'ServiceEnvId', 'Platform', 'Architecture', 'NeedsGpuBinaries',
+                'KeepTemps', 'Priority')
             Invoke-FarmApi POST jobs $request -As Job
         } catch {
             $PSCmdlet.WriteError($_)

@@ -1,0 +1,72 @@
+#include <algorithm>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "kernelfarm/base/enum_names.hpp"
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/scheduler/comparison.hpp"
+
+namespace kernelfarm::scheduler {
+namespace {
+
+/// A path keeps its file's name. A position such as `a.cu:12:3:` or `a.cu(12):` loses its numbers,
+/// and a temporary file its random name.
+std::string steady_word(std::string_view word) {
+  const std::size_t slash = word.find_last_of("/\\");
+  const bool is_path = slash != std::string_view::npos;
+  if (is_path && (contains(word, "tmpxft_") || word.ends_with(".o") || contains(word, ".o:"))) {
+    return "";
+  }
+  if (is_path) word.remove_prefix(slash + 1);
+  const std::size_t dot = word.find('.');
+  return std::string(dot == std::string_view::npos ? word
+                                                   : word.substr(0, word.find_first_of(":(", dot)));
+}
+
+/// The later lines of a source error only quote the source, with its line numbers.
+std::string steady_cause(const protocol::Failure& failure) {
+  std::string cause =
+      fmt::format("{} {}", name_of(failure.category), failure.gpu_arch.value_or(""));
+  for (const std::string& line : split(failure.message, '\n')) {
+    for (const std::string& word : split(line, ' ')) {
+      cause += ' ';
+      cause += steady_word(word);
+    }
+    if (failure.category == protocol::Category::source_error) break;
+  }
+  return cause;
+}
+
+std::set<std::string> steady_causes(const protocol::Summary& summary) {
+  std::set<std::string> causes;
+  for (const protocol::Failure& failure : summary.errors) {
+    causes.insert(steady_cause(failure));
+  }
+  return causes;
+}
+
+}  // namespace
+
+protocol::BranchComparison compare_failures(const protocol::Summary& failure,
+                                            const protocol::Job& branch_build) {
+  const std::set<std::string> own = steady_causes(failure);
+  const std::set<std::string> known = steady_causes(branch_build.report.summary);
+  const auto is_known = [&](const std::string& cause) { return known.contains(cause); };
+  const auto verdict = [&](bool alike, std::string_view words) {
+    return protocol::BranchComparison{
+        .job_id = branch_build.id,
+        .failed_alike = alike,
+        .message = fmt::format("The last branch build, job {}, {}.", branch_build.id, words)};
+  };
+  if (branch_build.state == protocol::JobState::succeeded) {
+    return verdict(false, "succeeded, so this failure is new");
+  }
+  if (std::ranges::none_of(own, is_known)) return verdict(false, "failed too, but in another way");
+  if (!std::ranges::all_of(own, is_known)) {
+    return verdict(false, "had some of these errors, but the others are new");
+  }
+  return verdict(true, "failed in the same way, so this failure is not new");
+}
+
+}  // namespace kernelfarm::scheduler

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "collect.hpp"
+#include "journal.hpp"
+
+namespace kernelfarm::pipeline {
+
+/// Whether the ending, in any case, is a GPU binary's. That of a compressed one is not.
+bool has_kernel_ending(std::string_view path);
+
+/// Describes one job's artifacts, and remembers the kernel binaries that are unfit to ship.
+class KernelBinaries {
+ public:
+  explicit KernelBinaries(Journal& journal) : journal_(journal) {}
+
+  /// Fills in `artifact.objects`. Fails only if the file cannot be read from the disk.
+  Result<> describe(protocol::Artifact& artifact, const fs::path& file);
+  [[nodiscard]] const std::vector<protocol::Failure>& failures() const { return failures_; }
+
+ private:
+  void keep_within_limit(protocol::Artifact& artifact);
+
+  Journal& journal_;
+  std::vector<protocol::Failure> failures_;
+  std::size_t described_bytes_ = 0;
+};
+
+}  // namespace kernelfarm::pipeline
