@@ -595,6 +595,18 @@ components:
           properties: {done: {type: integer}, total: {type: integer}}
         summary: {$ref: "#/components/schemas/Summary"}
         warnings: {type: array, items: {type: string}}
+        compiles:
+          type: array
+          description: The build's commands that have succeeded.
+          items:
+            type: object
+            properties:
+              output: {type: string}
+              worker: {type: string}
+              gpu_arch: {type: [string, "null"]}
+              started_seconds: {type: number, description: Since the build step began.}
+              seconds: {type: number}
+              cached: {type: boolean}
         artifacts:
           type: array
           items:

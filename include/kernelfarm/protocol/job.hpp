@@ -73,6 +73,17 @@ struct Artifact {
 };
 BOOST_DESCRIBE_STRUCT(Artifact, (), (path, size, sha256, objects))
 
+/// One of the build's commands.
+struct Compile {
+  std::string output;  ///< Its first, relative to the build folder.
+  std::string worker;
+  std::optional<std::string> gpu_arch;
+  double started_seconds = 0;  ///< Since the build step began.
+  double seconds = 0;
+  bool cached = false;
+};
+BOOST_DESCRIBE_STRUCT(Compile, (), (output, worker, gpu_arch, started_seconds, seconds, cached))
+
 /// All that one attempt has found out so far. Each report replaces the last, so one that is lost
 /// or repeated does no harm.
 struct Report {
@@ -83,8 +94,10 @@ struct Report {
   Summary summary;
   std::vector<std::string> warnings;
   std::vector<Artifact> artifacts;
+  std::vector<Compile> compiles;  ///< Those that have succeeded.
 };
-BOOST_DESCRIBE_STRUCT(Report, (), (commit_id, sdks, steps, progress, summary, warnings, artifacts))
+BOOST_DESCRIBE_STRUCT(Report, (),
+                      (commit_id, sdks, steps, progress, summary, warnings, artifacts, compiles))
 
 /// One worker's try at a job. Each has a log of its own.
 struct Attempt {
