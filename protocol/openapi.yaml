@@ -880,6 +880,7 @@ components:
         post_install: {type: array, items: *words}
         unpack_limit_bytes: {type: [integer, "null"]}
         aliases: *words
+        requires: {type: object, additionalProperties: {type: string}}
         probe:
           type: object
           properties:

@@ -12,6 +12,7 @@
 #include "collect.hpp"
 #include "diagnosis_context.hpp"
 #include "intermediates.hpp"
+#include "preflight.hpp"
 #include "visual_studio.hpp"
 
 namespace kernelfarm::pipeline {
@@ -93,10 +94,12 @@ Verdict Steps::configure() {
 }
 
 Verdict Steps::build() {
+  if (Verdict doomed = preflight()) return doomed;
   if (plan_.request.keep_temps) {
     const Result<> kept = keep_intermediates(stage_, recipe_, workspace_.build, journal_, stop_);
     if (!kept) journal_.warn("cannot keep the intermediates: " + kept.error().message);
   }
+
   constexpr std::size_t opening_size = 1024;
   std::string opening;
   Verdict fault = run_tool(recipe_.build, [&](std::string_view bytes) {
@@ -148,6 +151,7 @@ Result<> Steps::provide_sdks() {
       report.sdks[sdk.name] = sdk.version;
     }
   });
+  if (plan_.track.preflight) KF_TRY(check_requirements(selected));
   for (const protocol::Sdk& sdk : selected) {
     KF_LET(auto installed, machine_.sdks.provide(sdk, log_writer(), stop_));
     sdks_.push_back(std::move(installed));

@@ -46,6 +46,8 @@ class Steps {
   Result<> require_build_tools() const;
   /// Moves the recipe into the sandbox, if there is one, and adds the secrets that are due.
   Result<> set_stage(const platform::Environment& system);
+  /// Fails the job if the SDKs' facts say that a command of its build must fail.
+  Verdict preflight();
   /// Hands the artifacts over, and gives the patterns that matched none.
   Result<std::vector<std::string>> deliver_artifacts();
   /// Every command that runs the project's code starts here.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 GROUND_FLOOR = {"base", "platform", "protocol", "net", "config", "client"}
-PIPELINE = {"pipeline", "source", "sdk", "diagnose", "inspect"}
+PIPELINE = {"pipeline", "source", "sdk", "compile", "diagnose", "inspect"}
 COORDINATOR = {"coordinator", "store", "blob", "scheduler", "api"}
 
 MAY_INCLUDE = (

@@ -8,11 +8,6 @@
 namespace kernelfarm::config {
 namespace {
 
-Result<bool> read_sandbox_switch(const Node& node) {
-  KF_LET(const std::string text, text_that(one_of("value", {"true", "false"}))(node));
-  return text == "true";
-}
-
 Result<> check_workers_folder(std::string_view path) {
   if (is_rooted(path)) return {};
   return fail(ErrorCode::invalid_input, "`{:.200}` is not an absolute path", path)
@@ -24,8 +19,8 @@ Result<> check_workers_folder(std::string_view path) {
 Result<protocol::SandboxPolicy> read_sandbox(const Node& map) {
   protocol::SandboxPolicy policy;
   const std::vector<Key> keys = {
-      key("required", policy.required, read_sandbox_switch),
-      key("network", policy.network, read_sandbox_switch),
+      key("required", policy.required, read_switch),
+      key("network", policy.network, read_switch),
       key("read_only", policy.read_only, list_of(text_that(check_workers_folder))),
   };
   KF_TRY(read_keys(map, keys));

@@ -119,6 +119,11 @@ Result<std::string> read_path(const Node& node) {
   return (path.has_filename() ? path : path.parent_path()).generic_string();
 }
 
+Result<bool> read_switch(const Node& node) {
+  KF_LET(const std::string text, text_that(one_of("value", {"true", "false"}))(node));
+  return text == "true";
+}
+
 Result<std::int64_t> read_timeout(const Node& node) {
   constexpr std::int64_t longest_timeout_hours = 720;
   KF_LET(const std::string text, read_text(node));

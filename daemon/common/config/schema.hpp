@@ -53,6 +53,8 @@ Reader<std::string> text_that(Check check);
 Result<std::string> read_path(const Node& node);
 /// "45s", "90m" or "1h30m", in seconds.
 Result<std::int64_t> read_timeout(const Node& node);
+/// `true` or `false`.
+Result<bool> read_switch(const Node& node);
 /// A map from variables' names to values.
 Reader<protocol::Variables> variables_of(Check check_value);
 

@@ -127,6 +127,29 @@ Result<protocol::Probe> read_probe(const Node& node) {
   return probe;
 }
 
+Result<> check_version_pattern(std::string_view pattern) {
+  if (!trim(pattern).empty()) return {};
+  return fail(ErrorCode::invalid_input, "no version is given")
+      .with_hint("Give a version, a pattern such as \"5.7.*\", or a list of them.");
+}
+
+Result<protocol::Variables> read_requirements(const Node& map) {
+  KF_TRY(expect(map, Node::Kind::map));
+  protocol::Variables required_versions;
+  for (const Node& entry : map.children) {
+    KF_TRY(at(entry, protocol::check_name("SDK name", entry.key)));
+    std::string& versions = required_versions[entry.key];
+    if (entry.kind == Node::Kind::list) {
+      KF_LET(const auto patterns, list_of(text_that(check_version_pattern))(entry));
+      versions = join(patterns, ", ");
+    } else {
+      KF_LET(versions, read_text(entry));
+    }
+    KF_TRY(at(entry, check_version_pattern(versions)));
+  }
+  return required_versions;
+}
+
 Result<protocol::Sdk> read_sdk(const Node& map, Checksums checksums) {
   protocol::Sdk sdk;
   const auto read_one_archive = [=](const Node& node) { return read_archive(node, checksums); };
@@ -146,6 +169,7 @@ Result<protocol::Sdk> read_sdk(const Node& map, Checksums checksums) {
       key("unpack_limit", sdk.unpack_limit_bytes, read_unpack_limit),
       key("aliases", sdk.aliases, list_of(text_that(name_for("SDK version")))),
       key("probe", sdk.probe, read_probe),
+      key("requires", sdk.requires_, read_requirements),
       key("env", sdk.env, variables_of(placeholders_among({"{root}"}))),
       key("cmake", sdk.cmake, variables_of(placeholders_among({"{root}"}))),
   };

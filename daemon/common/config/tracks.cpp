@@ -113,6 +113,7 @@ std::vector<Key> keys_of(TrackSettings& settings) {
       key("rules", track.rules, read_track_rules),
       key("timeout", track.timeout_seconds, read_timeout),
       key("log_limit", track.log_limit_bytes, read_log_limit),
+      key("preflight", track.preflight, read_switch),
   };
 }
 

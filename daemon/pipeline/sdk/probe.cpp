@@ -15,6 +15,7 @@
 #include "kernelfarm/sdk/toolchain.hpp"
 
 #include "search.hpp"
+#include "survey.hpp"
 
 namespace kernelfarm::sdk {
 namespace {
@@ -117,6 +118,7 @@ class Prober {
     // nvcc cannot even preprocess without Visual C++, which only a track brings.
     if (sdk_.name.starts_with("cuda") && protocol::system_of(sdk_.platform) == "windows" &&
         !platform::find_program("cl", environment_)) {
+      findings.facts = survey(compiler);
       return findings;
     }
     KF_TRY(platform::write_file(scratch_ / trial.source_file,
@@ -129,6 +131,7 @@ class Prober {
       return fail(ErrorCode::invalid_input, "{} succeeded, but wrote no kernel", compiler);
     }
     findings.compiled_kernel = true;
+    findings.facts = survey(compiler);
     return findings;
   }
 
@@ -142,6 +145,18 @@ class Prober {
   }
 
  private:
+  Facts survey(const std::string& compiler) const {
+    // Defaults are wanted, and each command's own variables are read later.
+    Prober plain = *this;
+    plain.environment_.erase("HIPCC_COMPILE_FLAGS_APPEND");
+    const AskCompiler ask = [&](std::vector<std::string> words) {
+      words.insert(words.begin(), compiler);
+      return plain.output_of(words, "it does not answer").value_or("");
+    };
+    if (sdk_.name != "hip") return survey_nvcc(prefix_, compiler, ask);
+    return survey_hipcc(prefix_, compiler, scratch_ / "probe.bin", ask);
+  }
+
   Result<std::string> output_of(const std::vector<std::string>& words,
                                 std::string_view symptom) const {
     const auto ran = platform::capture({.arguments = words,
@@ -217,6 +232,11 @@ Result<Findings> probe(const Installed& installed, const fs::path& scratch, cons
     if (!error.hint.empty() || error.code != ErrorCode::invalid_input) return error;
     return error.with_hint("Check that the SDK has all its components, and its `root` and `env`.");
   }
+  if (stop.stop_requested()) return fail(ErrorCode::cancelled, "the probe was cancelled");
+  if (installed.sdk.name == "hiprt") {
+    findings->facts = survey_bitcode(installed.prefix, installed.root);
+  }
+  findings->facts.stamp = stamp_of(installed.prefix, findings->facts);
   if (const std::optional<std::string>& version = findings->reported_version) {
     log(fmt::format("  its compiler reports {}, and {}\n", *version,
                     findings->compiled_kernel ? "compiles a kernel" : "was not tried on a kernel"));

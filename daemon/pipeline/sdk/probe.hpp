@@ -12,8 +12,9 @@ namespace kernelfarm::sdk {
 struct Findings {
   std::optional<std::string> reported_version;
   bool compiled_kernel = false;
+  Facts facts;
 };
-BOOST_DESCRIBE_STRUCT(Findings, (), (reported_version, compiled_kernel))
+BOOST_DESCRIBE_STRUCT(Findings, (), (reported_version, compiled_kernel, facts))
 
 /// Proves that the SDK works, in the folder `scratch`. One that does not is `invalid_input`.
 Result<Findings> probe(const Installed& installed, const fs::path& scratch, const LogWriter& log,

@@ -9,6 +9,8 @@
 #include "kernelfarm/protocol/json_codec.hpp"
 #include "kernelfarm/protocol/sdk_source.hpp"
 
+#include "survey.hpp"
+
 namespace kernelfarm::sdk {
 namespace {
 
@@ -86,6 +88,15 @@ Result<fs::path> Registry::prefix_of(const protocol::Sdk& sdk) const {
 
 fs::path Registry::inventory_of(const protocol::Sdk& sdk) const {
   return store_folder_ / "inventories" / key_of(sdk);
+}
+
+Facts Registry::facts_of(const Installed& installed) const {
+  const Result<Record> record = read_record(record_of(installed.sdk));
+  if (!record) return {};
+  const Facts& facts = record->findings.facts;
+  const bool is_stale =
+      protocol::is_outside_store(installed.sdk) && facts.stamp != stamp_of(installed.prefix, facts);
+  return is_stale ? Facts{} : facts;
 }
 
 bool Registry::holds(const protocol::Sdk& sdk) const {

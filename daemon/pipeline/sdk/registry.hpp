@@ -36,6 +36,8 @@ class Registry {
   [[nodiscard]] Result<fs::path> prefix_of(const protocol::Sdk& sdk) const;
   /// The file that lists the SDK's files.
   [[nodiscard]] fs::path inventory_of(const protocol::Sdk& sdk) const;
+  /// What its probe learnt, or nothing if the SDK lies outside the store and has changed since.
+  [[nodiscard]] Facts facts_of(const Installed& installed) const;
 
   /// Whether exactly this content is registered, and its prefix is still there.
   [[nodiscard]] bool holds(const protocol::Sdk& sdk) const;

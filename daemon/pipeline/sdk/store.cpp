@@ -96,6 +96,7 @@ Result<Installed> Store::provide(const protocol::Sdk& sdk, const LogWriter& log,
       (sdk.archives.empty() ? adopt(sdk, log, stop) : as_registered(registry, sdk)).within(title));
   log(fmt::format("Using {} at {}\n", title, ready.root.string()));
   registry.note_use(sdk);
+  ready.facts = registry.facts_of(ready);
   if (pin) ready.pin = std::make_shared<platform::File>(*std::move(pin));
   return ready;
 }

@@ -10,6 +10,7 @@
 #include "kernelfarm/base/bytes.hpp"
 #include "kernelfarm/platform/file.hpp"
 #include "kernelfarm/protocol/plan.hpp"
+#include "kernelfarm/sdk/facts.hpp"
 
 namespace kernelfarm::sdk {
 
@@ -28,6 +29,7 @@ struct Installed {
   std::shared_ptr<const platform::File> pin;
   /// What loading its `module` sets. A list such as PATH holds only what the module adds.
   protocol::Variables module_env;
+  Facts facts;
 };
 
 /// A registered SDK, described only as far as its content goes.
