@@ -7,10 +7,19 @@
 namespace kernelfarm::pipeline {
 namespace {
 
+/// A library's, if all of its bitcode agrees on one, or else a compiler's default.
+std::optional<int> code_object_version_of(const sdk::Facts& facts) {
+  if (facts.bitcode.empty()) return facts.code_object_version;
+  const int first = facts.bitcode.front().code_object_version;
+  const auto agrees = [first](const auto& part) { return part.code_object_version == first; };
+  return std::ranges::all_of(facts.bitcode, agrees) ? std::optional(first) : std::nullopt;
+}
+
 diagnose::SdkInUse sdk_in_use(const sdk::Installed& installed, const protocol::Plan& plan) {
   diagnose::SdkInUse used{.name = installed.sdk.name,
                           .version = installed.sdk.version,
-                          .root = installed.root.generic_string()};
+                          .root = installed.root.generic_string(),
+                          .code_object_version = code_object_version_of(installed.facts)};
   const protocol::Variables env = sdk::toolchain_of({installed}).env;
   const auto holder = std::ranges::find_if(env, [&](const auto& variable) {
     return variable.second == used.root && !sdk::is_search_list(variable.first);

@@ -121,8 +121,8 @@ Result<Time> coordinator_time(const Options& options) {
 
 Result<std::string> examine_clock(Time ours, Time coordinators) {
   const Duration skew = std::chrono::abs(ours - coordinators);
-  const std::string detail = fmt::format("{} {} the coordinator's", format_duration(skew),
-                                         ours > coordinators ? "ahead of" : "behind");
+  std::string detail = fmt::format("{} {} the coordinator's", format_duration(skew),
+                                   ours > coordinators ? "ahead of" : "behind");
   if (skew <= tolerated_clock_skew) return detail;
   return fail(ErrorCode::conflict, "{}", detail)
       .with_hint(

@@ -19,7 +19,7 @@ namespace ip = boost::asio::ip;
 
 std::optional<ip::address> address_in(std::string_view text) {
   boost::system::error_code invalid;
-  const ip::address address = ip::make_address(without_brackets(text), invalid);
+  ip::address address = ip::make_address(without_brackets(text), invalid);
   if (invalid) return std::nullopt;
   return address;
 }
@@ -69,7 +69,7 @@ Result<std::optional<Proxy>> proxy_for(const Url& url, const platform::Environme
       std::any_of(entries.begin(), entries.end(), covers)) {
     return std::optional<Proxy>();
   }
-  const std::optional<Proxy> proxy = parse_proxy(setting);
+  std::optional<Proxy> proxy = parse_proxy(setting);
   if (proxy) return proxy;
   return fail(ErrorCode::invalid_input, "{} is not the URL of an HTTP proxy", variable)
       .with_hint("Use http://[USER:PASSWORD@]HOST:PORT, and percent-encode the password.");

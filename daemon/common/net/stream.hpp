@@ -24,11 +24,13 @@ template <class T = std::monostate>
 using Async = asio::awaitable<Result<T>>;
 
 /// `KF_TRY` for a coroutine.
+// NOLINTBEGIN(performance-unnecessary-copy-initialization): the argument may be a `co_await`.
 #define KF_CO_TRY(...)                         \
   do {                                         \
     const auto kf_tried = (__VA_ARGS__);       \
     if (!kf_tried) co_return kf_tried.error(); \
   } while (false)
+// NOLINTEND(performance-unnecessary-copy-initialization)
 
 /// A connection on which every wait has a deadline. It does one thing at a time, on its executor's
 /// thread. A wait that runs out or is interrupted is `timed_out`; any other fault is `unreachable`.

@@ -5,6 +5,7 @@
 #include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/base/log.hpp"
 #include "kernelfarm/protocol/names.hpp"
+#include "kernelfarm/protocol/sdk_source.hpp"
 
 #include "handlers.hpp"
 #include "responses.hpp"
@@ -49,10 +50,7 @@ Result<> check_added_layout(const protocol::Sdk& sdk) {
     KF_TRY(protocol::check_relative_path("link", link));
     if (target.empty()) return fail(ErrorCode::invalid_input, "the link {} has no target", link);
   }
-  const auto sources = {!sdk.archives.empty(), sdk.path.has_value(), sdk.module.has_value()};
-  if (std::ranges::count(sources, true) == 1) return {};
-  return fail(ErrorCode::invalid_input,
-              "{} {} needs exactly one of `archives`, `path` and `module`", sdk.name, sdk.version);
+  return protocol::check_source(sdk);
 }
 
 Result<> refuse_configured_version(Farm& farm, const protocol::Sdk& sdk) {
