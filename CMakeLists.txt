@@ -25,6 +25,7 @@ kernelfarm_module(protocol protocol PUBLIC kf::base PRIVATE nlohmann_json::nlohm
 kernelfarm_module(net daemon/common/net PUBLIC kf::platform PRIVATE OpenSSL::SSL CURL::libcurl)
 kernelfarm_module(config daemon/common/config
   PUBLIC kf::protocol kf::platform PRIVATE yaml::yaml pcre2::pcre2)
+kernelfarm_module(git daemon/common/git PUBLIC kf::platform)
 kernelfarm_module(client daemon/common/client PUBLIC kf::net kf::protocol)
 
 # The worker's wing.
@@ -32,7 +33,7 @@ kernelfarm_module(diagnose daemon/pipeline/diagnose PUBLIC kf::protocol PRIVATE 
 kernelfarm_module(inspect daemon/pipeline/inspect
   PUBLIC kf::platform kf::protocol PRIVATE yaml::yaml ZLIB::ZLIB zstd::zstd)
 kernelfarm_module(compile daemon/pipeline/compile PUBLIC kf::base)
-kernelfarm_module(source daemon/pipeline/source PUBLIC kf::platform kf::protocol)
+kernelfarm_module(source daemon/pipeline/source PUBLIC kf::git kf::platform kf::protocol)
 kernelfarm_module(sdk daemon/pipeline/sdk
   PUBLIC kf::inspect kf::platform kf::protocol PRIVATE kf::net LibArchive::LibArchive yaml::yaml
   nlohmann_json::nlohmann_json)
@@ -45,7 +46,7 @@ kernelfarm_module(scheduler daemon/coordinator/scheduler PUBLIC kf::protocol)
 kernelfarm_module(blob daemon/coordinator/blob PUBLIC kf::platform)
 kernelfarm_module(store daemon/coordinator/store
   PUBLIC kf::protocol kf::scheduler PRIVATE SQLite::SQLite3)
-kernelfarm_module(api daemon/coordinator/api PUBLIC kf::store kf::blob kf::net kf::config)
+kernelfarm_module(api daemon/coordinator/api PUBLIC kf::git kf::store kf::blob kf::net kf::config)
 kernelfarm_module(coordinator daemon/coordinator PUBLIC kf::api)
 
 # Only the command line sees both wings.

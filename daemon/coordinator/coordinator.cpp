@@ -53,6 +53,10 @@ class ServingCoordinator final : public Coordinator {
                              static_cast<std::size_t>(options_.most_connections_per_peer)}));
     if (certificate) log_fingerprint(*certificate);
     timer_ = std::jthread([this](const std::stop_token& stop) { watch_leases(stop); });
+    schedules_ = std::jthread([this](const std::stop_token& stop) { api_.keep_schedules(stop); });
+    polls_ = std::jthread([this](const std::stop_token& stop) {
+      api_.poll_branches(options_.data_folder / "polling", stop);
+    });
     sweeper_ = std::jthread([this](const std::stop_token& stop) { watch_retention(stop); });
     conductor_ = std::jthread([this](const std::stop_token& stop) { watch_rollouts(stop); });
     return {};
@@ -126,6 +130,8 @@ class ServingCoordinator final : public Coordinator {
   api::Api api_;
   std::unique_ptr<net::Server> server_;
   std::jthread timer_;
+  std::jthread schedules_;
+  std::jthread polls_;
   std::jthread sweeper_;
   std::jthread conductor_;
 };

@@ -13,6 +13,7 @@
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/config/config.hpp"
 #include "kernelfarm/diagnose/diagnoser.hpp"
+#include "kernelfarm/git/url.hpp"
 #include "kernelfarm/inspect/inspect.hpp"
 #include "kernelfarm/protocol/json.hpp"
 #include "kernelfarm/protocol/worker.hpp"
@@ -22,7 +23,6 @@
 #include "common/net/wire.hpp"
 #include "pipeline/redactor.hpp"
 #include "pipeline/sdk/sdk_file.hpp"
-#include "pipeline/source/url.hpp"
 
 namespace kernelfarm {
 namespace {
@@ -94,9 +94,9 @@ void secrets(const Input& input) {
 }
 
 void addresses(const Input& input) {
-  const std::string resolved = source::resolve_url(input.before_cut, input.after_cut);
-  source::printable_url(resolved);
-  source::parse_url(resolved);
+  const std::string resolved = git::resolve_url(input.before_cut, input.after_cut);
+  git::printable_url(resolved);
+  git::parse_url(resolved);
   matches_glob(input.before_cut, input.after_cut);
 }
 

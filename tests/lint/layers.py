@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-GROUND_FLOOR = {"base", "platform", "protocol", "net", "config", "client"}
+GROUND_FLOOR = {"base", "platform", "protocol", "net", "config", "git", "client"}
 PIPELINE = {"pipeline", "source", "sdk", "compile", "diagnose", "inspect"}
 COORDINATOR = {"coordinator", "store", "blob", "scheduler", "api"}
 

@@ -13,6 +13,7 @@
 #include "schema.hpp"
 #include "sections.hpp"
 #include "track_rules.hpp"
+#include "triggers.hpp"
 
 namespace kernelfarm::config {
 namespace {
@@ -152,6 +153,7 @@ Result<TrackConfig> read_track(const Node& map) {
   TrackConfig config;
   config.common.track.id = map.key;
   std::vector<Key> keys = keys_of(config.common);
+  add_trigger_keys(keys, config.triggers);
   keys.push_back(
       key("platform", config.platform, text_that(one_of("platform", {"linux", "windows"}))));
   keys.push_back(key("architecture", config.architecture,

@@ -196,6 +196,13 @@ CREATE TABLE rollouts (
 );
 CREATE INDEX rollouts_by_state ON rollouts (state))sql",
     "ALTER TABLE attempts ADD COLUMN full_report TEXT",
+    R"sql(
+CREATE TABLE trigger_marks (
+  kind TEXT NOT NULL,
+  name TEXT NOT NULL,
+  mark TEXT NOT NULL,
+  PRIMARY KEY (kind, name)
+))sql",
 };
 
 }  // namespace

@@ -33,7 +33,7 @@ struct Written {
   std::map<std::string, Submodule> declared;
 };
 
-Result<Written> write_repository(const Location& location, const Context& context,
+Result<Written> write_repository(const git::Location& location, const Context& context,
                                  const Fetch& fetch) {
   KF_LET(const auto repository, Repository::open(location, context));
   Written written;
@@ -53,7 +53,7 @@ Result<Written> write_repository(const Location& location, const Context& contex
   return written;
 }
 
-Result<Written> write_or_clone_again(const Location& location, const Context& context,
+Result<Written> write_or_clone_again(const git::Location& location, const Context& context,
                                      const Fetch& fetch) {
   auto written = write_repository(location, context, fetch);
   if (!written.failed_with(ErrorCode::corrupt)) return written;
@@ -86,7 +86,7 @@ class SubmoduleWalk {
     }
   }
 
-  Result<> descend(const Location& parent, const Written& written, int depth = 1) {
+  Result<> descend(const git::Location& parent, const Written& written, int depth = 1) {
     for (const auto& [path, commit] : written.pinned) {
       const fs::path tree = parent.tree / path;
       const std::string label = "submodule " + from_root(tree);
@@ -126,21 +126,21 @@ class SubmoduleWalk {
     return sweep(tree, {});
   }
 
-  Result<> check_out_one(const Location& parent, const Submodule& submodule,
+  Result<> check_out_one(const git::Location& parent, const Submodule& submodule,
                          const std::string& commit, int depth) {
     if (depth > deepest_submodule) {
       return fail(ErrorCode::invalid_input, "submodules nest more than {} deep", deepest_submodule);
     }
-    if (parse_url(submodule.url).is_local() && !parse_url(parent.url).is_local()) {
+    if (git::parse_url(submodule.url).is_local() && !git::parse_url(parent.url).is_local()) {
       return fail(ErrorCode::invalid_input,
                   "a repository on a server may not read {} on the worker", submodule.url)
           .with_hint("Give the submodule a URL in .gitmodules, or an address that starts with ../");
     }
     const fs::path tree = parent.tree / submodule.path;
     const std::string key = sha256(from_root(tree) + "\n" + submodule.url).substr(0, 16);
-    const Location location{.url = submodule.url, .git_folder = store_ / key, .tree = tree};
+    const git::Location location{.url = submodule.url, .git_folder = store_ / key, .tree = tree};
     context_.log(
-        fmt::format("Submodule {} from {}\n", from_root(tree), printable_url(location.url)));
+        fmt::format("Submodule {} from {}\n", from_root(tree), git::printable_url(location.url)));
 
     const Fetch fetch = [&](const Repository& repository) -> Result<Checkout> {
       KF_TRY(fetch_exact_commit(repository, commit));
@@ -189,12 +189,13 @@ Result<> require_clone_format(const fs::path& store) {
 
 Result<Checkout> check_out_all(const protocol::Plan& plan, const fs::path& store,
                                const fs::path& tree, const Context& context) {
-  Location root{.url = plan.track.repository, .git_folder = store / "repository", .tree = tree};
-  if (parse_url(root.url).is_local() && !contains(root.url, "://")) {
+  git::Location root{
+      .url = plan.track.repository, .git_folder = store / "repository", .tree = tree};
+  if (git::parse_url(root.url).is_local() && !contains(root.url, "://")) {
     KF_LET(const auto path, absolute_path(root.url));
     root.url = path.string();
   }
-  context.log(fmt::format("Repository {}\n", printable_url(root.url)));
+  context.log(fmt::format("Repository {}\n", git::printable_url(root.url)));
   const Fetch fetch = [&](const Repository& repository) {
     return fetch_revision(repository, plan);
   };
@@ -216,7 +217,7 @@ Result<Checkout> check_out(const protocol::Plan& plan, const Clone& clone, const
                   .stall_limit = clone.stall_limit,
                   .log = log,
                   .stop = stop};
-  KF_LET(context.credential, parse_credential(plan.track.repository, plan.git_credential));
+  KF_LET(context.credential, git::parse_credential(plan.track.repository, plan.git_credential));
   KF_TRY(require_clone_format(store));
 
   // SSH takes a key only as a file. It is gone again before any build runs.

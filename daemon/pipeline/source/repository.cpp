@@ -73,12 +73,12 @@ Repository::Words followed_by(Repository::Words words, const Repository::Words& 
 
 }  // namespace
 
-Repository::Repository(const Location& location, const Context& context)
+Repository::Repository(const git::Location& location, const Context& context)
     : location_(location),
       context_(&context),
-      environment_(git_environment(location, context.credential, context.ssh_key_file)) {}
+      environment_(git::environment_for(location, context.credential, context.ssh_key_file)) {}
 
-Result<Repository> Repository::open(const Location& location, const Context& context) {
+Result<Repository> Repository::open(const git::Location& location, const Context& context) {
   KF_TRY(strip_git_folder(location.git_folder));
   KF_TRY(make_plain_folder(location.tree));
   Repository repository(location, context);
@@ -90,14 +90,14 @@ Result<> Repository::fetch(const Words& refspecs) const {
   // The meter is the sign of life that tells a long transfer from a stalled one.
   const Words fetch{"fetch", "-q", "--progress", "--prune", "--no-tags", "origin"};
   KF_TRY(run_logged(command(followed_by(fetch, refspecs)), context_->stall_limit)
-             .within("cannot fetch from " + printable_url(location_.url)));
+             .within("cannot fetch from " + git::printable_url(location_.url)));
   return {};
 }
 
 Result<Repository::Words> Repository::list_remote(const Words& patterns) const {
   KF_LET(const auto refs,
          run_logged(command(followed_by({"ls-remote", "origin"}, patterns)), context_->stall_limit)
-             .within("cannot list the refs of " + printable_url(location_.url)));
+             .within("cannot list the refs of " + git::printable_url(location_.url)));
   return split(refs, '\n');
 }
 
@@ -126,7 +126,7 @@ Result<> Repository::write_files(const std::string& commit, const std::string& c
   platform::Command read_tree = command({"read-tree", "--reset", "-u", commit});
   read_tree.environment["GIT_INDEX_FILE"] = index.string();
   const auto written = run_logged(read_tree);
-  if (written.failed_with(ErrorCode::unreachable) && parse_url(location_.url).is_local()) {
+  if (written.failed_with(ErrorCode::unreachable) && git::parse_url(location_.url).is_local()) {
     return written.error().with_hint(
         "Git LFS reads another account's repository only if git's safe.directory lists it.");
   }

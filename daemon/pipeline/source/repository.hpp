@@ -5,13 +5,13 @@
 #include <string>
 #include <vector>
 
-#include "git_environment.hpp"
+#include "kernelfarm/git/environment.hpp"
 
 namespace kernelfarm::source {
 
 /// What the repositories of one checkout share.
 struct Context {
-  Credential credential;
+  git::Credential credential;
   fs::path ssh_key_file;
   Duration stall_limit{};
   LogWriter log;
@@ -25,9 +25,9 @@ class Repository {
 
   /// Creates the git folder, or strips it to its objects, refs and index. No lock, hook or setting
   /// survives, so nothing else may be using it.
-  static Result<Repository> open(const Location& location, const Context& context);
+  static Result<Repository> open(const git::Location& location, const Context& context);
 
-  [[nodiscard]] const Location& location() const { return location_; }
+  [[nodiscard]] const git::Location& location() const { return location_; }
 
   Result<> fetch(const Words& refspecs) const;
   /// The server's refs that match the patterns, as lines of "ID<tab>NAME".
@@ -46,14 +46,14 @@ class Repository {
   Result<> compact() const;
 
  private:
-  Repository(const Location& location, const Context& context);
+  Repository(const git::Location& location, const Context& context);
   [[nodiscard]] platform::Command command(const Words& arguments) const;
   Result<std::string> run_logged(const platform::Command& command,
                                  std::optional<Duration> stall_limit = {}) const;
   /// For the commands that say "no" with exit code 1.
   Result<std::optional<std::string>> ask(const Words& arguments) const;
 
-  Location location_;
+  git::Location location_;
   const Context* context_;
   platform::Environment environment_;
 };

@@ -86,8 +86,9 @@ Result<std::string> search_server(const Repository& repository, const protocol::
   KF_TRY(repository.fetch({patches_refspec(track)}));
   KF_LET(found, find_within(repository, commit, {"refs/farm/patches"}));
   if (found) return *found;
-  return missing_commit(repository, commit,
-                        "any branch, tag or patch of " + printable_url(repository.location().url));
+  return missing_commit(
+      repository, commit,
+      "any branch, tag or patch of " + git::printable_url(repository.location().url));
 }
 
 Result<std::string> head_of(const Repository& repository, const std::string& copy) {
@@ -158,7 +159,7 @@ Result<> fetch_exact_commit(const Repository& repository, const std::string& com
   KF_TRY(repository.fetch({heads_refspec, tags_refspec}));
   KF_LET(found, repository.find_commit(commit));
   if (found) return {};
-  return missing_commit(repository, commit, printable_url(repository.location().url));
+  return missing_commit(repository, commit, git::printable_url(repository.location().url));
 }
 
 }  // namespace kernelfarm::source

@@ -23,7 +23,7 @@ Result<std::map<std::string, Submodule>> read_submodules(const Repository& repos
     Submodule& submodule = by_name[name];
     submodule.name = name;
     if (key == "path") submodule.path = value;
-    if (key == "url") submodule.url = resolve_url(repository.location().url, value);
+    if (key == "url") submodule.url = git::resolve_url(repository.location().url, value);
     if (key == "update") submodule.optional = value == "none";
   }
 

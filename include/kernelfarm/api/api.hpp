@@ -33,6 +33,10 @@ class Api {
   Result<> expire_leases();
   /// Moves on the rollouts whose pushes or canaries have finished.
   Result<> advance_rollouts();
+  /// Until stopped, queues the jobs of the tracks whose schedule has come.
+  void keep_schedules(const std::stop_token& stop);
+  /// Until stopped, queues a job for each new head of a polled branch. `scratch` is its own.
+  void poll_branches(const fs::path& scratch, const std::stop_token& stop);
   /// Removes the logs and artifacts of finished jobs, oldest first, down to the configured limits.
   Result<> apply_retention(Time now, const std::stop_token& stop);
   /// Gives every running attempt a whole lease, after a time in which no worker could be heard.

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kernelfarm/config/cron.hpp"
 #include "kernelfarm/platform/file.hpp"
 #include "kernelfarm/protocol/plan.hpp"
 
@@ -20,8 +21,16 @@ struct TrackSettings {
   protocol::Variables secret_files;  ///< Each secret variable's file.
 };
 
+/// When a track builds its branch without being asked.
+struct Triggers {
+  std::optional<Cron> schedule;
+  std::optional<std::chrono::seconds> poll;
+  std::optional<std::string> service_env_id;
+};
+
 struct TrackConfig {
   TrackSettings common;
+  Triggers triggers;
   std::map<std::string, TrackSettings> platforms;  ///< `common` with each platform's overrides.
   std::optional<std::string> platform;             ///< The default for the track's jobs.
   std::optional<std::string> architecture;         ///< The default for the track's jobs.

@@ -17,6 +17,7 @@
 #include "kernelfarm/store/records.hpp"
 #include "kernelfarm/store/retention.hpp"
 #include "kernelfarm/store/rollouts.hpp"
+#include "kernelfarm/store/triggers.hpp"
 
 namespace kernelfarm::store {
 
@@ -136,6 +137,13 @@ class Store {
   /// Ends the runs of workers that have left, restarted or fallen silent, and gives their
   /// invocations. Silence counts only once the coordinator's `uptime` has let workers call in.
   Result<std::set<std::int64_t>> end_deserted_runs(Duration uptime);
+
+  // Triggers.
+
+  Result<TriggerMarks> trigger_marks(const std::string& kind);
+  /// Moves the mark and queues the jobs together, so a crash neither loses nor repeats one.
+  Result<std::vector<protocol::Job>> fire_trigger(const Firing& firing);
+  Result<> forget_trigger(const std::string& kind, const std::string& name);
 
   // Rollouts.
 

@@ -1,11 +1,11 @@
-#include "git_environment.hpp"
+#include "kernelfarm/git/environment.hpp"
 
 #include <utility>
 #include <vector>
 
 #include "kernelfarm/base/text.hpp"
 
-namespace kernelfarm::source {
+namespace kernelfarm::git {
 namespace {
 
 using platform::Environment;
@@ -83,7 +83,7 @@ void configure_ssh(const Url& url, const Credential& credential, const fs::path&
 
 }  // namespace
 
-Environment git_environment(const Location& location, const Credential& credential,
+Environment environment_for(const Location& location, const Credential& credential,
                             const fs::path& ssh_key_file) {
   const Url url = parse_url(location.url);
   Environment environment = inherited_variables();
@@ -116,4 +116,4 @@ Environment git_environment(const Location& location, const Credential& credenti
   return environment;
 }
 
-}  // namespace kernelfarm::source
+}  // namespace kernelfarm::git

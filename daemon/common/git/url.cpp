@@ -1,4 +1,4 @@
-#include "url.hpp"
+#include "kernelfarm/git/url.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 
 #include "kernelfarm/base/text.hpp"
 
-namespace kernelfarm::source {
+namespace kernelfarm::git {
 namespace {
 
 constexpr std::string_view scheme_end = "://";
@@ -68,4 +68,4 @@ std::string printable_url(std::string_view url) {
   return fmt::format("{}{}", url.substr(0, start), url.substr(at + 1));
 }
 
-}  // namespace kernelfarm::source
+}  // namespace kernelfarm::git

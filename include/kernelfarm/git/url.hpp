@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace kernelfarm::source {
+namespace kernelfarm::git {
 
 /// The parts of anything that git takes as a repository's address.
 struct Url {
@@ -22,4 +22,4 @@ std::string resolve_url(std::string_view parent, std::string_view url);
 /// For logs and errors: without the password or token that an address may hold.
 std::string printable_url(std::string_view url);
 
-}  // namespace kernelfarm::source
+}  // namespace kernelfarm::git

@@ -1,9 +1,10 @@
-#include "url.hpp"
+#include "kernelfarm/git/url.hpp"
 
-#include "credential.hpp"
+#include "kernelfarm/git/credential.hpp"
+
 #include "support/support.hpp"
 
-namespace kernelfarm::source {
+namespace kernelfarm::git {
 namespace {
 
 TEST(Url, NamesItsSchemeAndHost) {
@@ -40,4 +41,4 @@ TEST(Credential, IsAUserAndTokenATokenOrAKey) {
 }
 
 }  // namespace
-}  // namespace kernelfarm::source
+}  // namespace kernelfarm::git

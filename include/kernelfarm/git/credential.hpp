@@ -3,11 +3,10 @@
 #include <optional>
 #include <string>
 
+#include "kernelfarm/git/url.hpp"
 #include "kernelfarm/platform/file.hpp"
 
-#include "url.hpp"
-
-namespace kernelfarm::source {
+namespace kernelfarm::git {
 
 /// A track's secret, and the one server that may see it.
 struct Credential {
@@ -21,4 +20,4 @@ struct Credential {
 Result<Credential> parse_credential(std::string_view repository,
                                     const std::optional<std::string>& secret);
 
-}  // namespace kernelfarm::source
+}  // namespace kernelfarm::git

@@ -1,8 +1,8 @@
-#include "credential.hpp"
+#include "kernelfarm/git/credential.hpp"
 
 #include "kernelfarm/base/text.hpp"
 
-namespace kernelfarm::source {
+namespace kernelfarm::git {
 
 Result<Credential> parse_credential(std::string_view repository,
                                     const std::optional<std::string>& secret) {
@@ -30,4 +30,4 @@ Result<Credential> parse_credential(std::string_view repository,
   return credential;
 }
 
-}  // namespace kernelfarm::source
+}  // namespace kernelfarm::git

@@ -1,0 +1,173 @@
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "kernelfarm/base/log.hpp"
+#include "kernelfarm/git/remote.hpp"
+#include "kernelfarm/protocol/names.hpp"
+
+#include "farm.hpp"
+
+namespace kernelfarm::api {
+namespace {
+
+constexpr const char* schedule_kind = "schedule";
+constexpr const char* poll_kind = "poll";
+constexpr Duration trigger_check_interval{250};
+constexpr Duration poll_timeout = std::chrono::seconds(30);
+
+/// A track's branch on one of its platforms.
+struct BranchTarget {
+  std::string name;  ///< "main on linux-amd64 in PROD".
+  protocol::JobRequest request;
+  const config::TrackSettings* settings = nullptr;
+};
+
+std::vector<BranchTarget> branch_targets(const config::TrackConfig& track) {
+  protocol::JobRequest request{.track_id = track.common.track.id};
+  request.service_env_id = track.triggers.service_env_id.value_or(request.service_env_id);
+  std::vector<BranchTarget> targets;
+  for (const auto& [platform, settings] : track.platforms) {
+    request.platform = std::string(protocol::system_of(platform));
+    request.architecture = std::string(protocol::architecture_of(platform));
+    targets.push_back(
+        {fmt::format("{} on {} in {}", request.track_id, platform, request.service_env_id), request,
+         &settings});
+  }
+  if (targets.empty()) {
+    targets.push_back({fmt::format("{} in {}", request.track_id, request.service_env_id), request,
+                       &track.common});
+  }
+  return targets;
+}
+
+/// The request names no commit, so the job counts as a build of the branch even if it is pinned.
+Result<> add_branch_job(store::Firing& firing, const config::Config& config,
+                        const BranchTarget& target, const std::optional<std::string>& pin) {
+  KF_LET(const protocol::JobRequest request, config::admit(config, target.request));
+  firing.submissions.push_back({.request = request,
+                                .submitter = firing.kind,
+                                .resolved_commit_id = pin,
+                                .needs_sandbox = config::needs_sandbox(config, request)});
+  return {};
+}
+
+Result<> fire_and_offer(Farm& farm, const store::Firing& firing) {
+  KF_LET(const auto jobs, farm.store.fire_trigger(firing));
+  for (const protocol::Job& job : jobs) {
+    farm.wakeups.offer(scheduler::demand_of(job.request));
+    log::info("job {} submitted by {}: track {} in {}", job.id, firing.kind, job.request.track_id,
+              job.request.service_env_id);
+  }
+  return {};
+}
+
+/// A mark moves to `now`, past every missed tick. A new or changed schedule only gets its mark.
+Result<> fire_due_schedules(Farm& farm, Time now) {
+  const auto config = farm.config();
+  KF_LET(store::TriggerMarks marks, farm.store.trigger_marks(schedule_kind));
+  for (const auto& [id, track] : config->tracks) {
+    const std::optional<config::Cron>& cron = track.triggers.schedule;
+    if (!cron) continue;
+    store::Firing firing{.kind = schedule_kind,
+                         .name = fmt::format("{} at {}", id, cron->text),
+                         .mark = format_time(now)};
+    const std::optional<Time> since = parse_time(marks[firing.name]);
+    marks.erase(firing.name);
+    if (since) {
+      if (config::next_time(*cron, *since).value_or(Time::max()) > now) continue;
+      for (const BranchTarget& target : branch_targets(track)) {
+        KF_TRY(add_branch_job(firing, *config, target, std::nullopt));
+      }
+    }
+    KF_TRY(fire_and_offer(farm, firing));
+  }
+  for (const auto& unconfigured : marks) {
+    KF_TRY(farm.store.forget_trigger(schedule_kind, unconfigured.first));
+  }
+  return {};
+}
+
+class BranchPoller {
+ public:
+  BranchPoller(Farm& farm, fs::path scratch, std::stop_token stop)
+      : farm_(farm), scratch_(std::move(scratch)), stop_(std::move(stop)) {}
+
+  void poll_due_tracks() {
+    const auto config = farm_.config();
+    for (const auto& [id, track] : config->tracks) {
+      if (!track.triggers.poll) continue;
+      for (const BranchTarget& target : branch_targets(track)) {
+        // A poll can be slow, and a reload in the meantime may have removed the track.
+        if (farm_.config() != config) return;
+        poll_if_due(*config, target, *track.triggers.poll);
+      }
+    }
+  }
+
+ private:
+  struct LastPoll {
+    Stopwatch since;
+    bool failed = false;
+  };
+
+  void poll_if_due(const config::Config& config, const BranchTarget& target, Duration interval) {
+    const auto [entry, is_first] = last_polls_.try_emplace(target.name);
+    LastPoll& last = entry->second;
+    if (stop_.stop_requested() || (!is_first && last.since.elapsed() < interval)) return;
+    const Result<> polled = build_new_head(config, target);
+    if (!polled && !last.failed && !stop_.stop_requested()) {
+      log::warning("cannot poll track {}: {}", target.name, polled.error().text());
+    }
+    if (polled && last.failed) log::info("polling track {} works again", target.name);
+    last = {.since = Stopwatch(), .failed = !polled};
+  }
+
+  Result<> build_new_head(const config::Config& config, const BranchTarget& target) {
+    const config::TrackSettings& settings = *target.settings;
+    git::RemoteBranch remote{.repository = settings.track.repository,
+                             .branch = settings.track.branch};
+    if (settings.credential_file) {
+      KF_LET(remote.secret, platform::read_secret(*settings.credential_file));
+    }
+    std::error_code status;
+    const fs::path scratch = fs::absolute(scratch_, status);
+    if (status) return os_error(status, "find " + scratch_.string());
+    KF_LET(const std::string head, git::head_of(remote, scratch, poll_timeout, stop_));
+
+    KF_LET(store::TriggerMarks marks, farm_.store.trigger_marks(poll_kind));
+    if (marks[target.name] == head) return {};
+    store::Firing firing{.kind = poll_kind, .name = target.name, .mark = head};
+    KF_TRY(add_branch_job(firing, config, target, head));
+    return fire_and_offer(farm_, firing);
+  }
+
+  Farm& farm_;
+  fs::path scratch_;
+  std::stop_token stop_;
+  std::map<std::string, LastPoll> last_polls_;
+};
+
+}  // namespace
+
+void Api::keep_schedules(const std::stop_token& stop) {
+  bool was_failing = false;
+  while (sleep_for(trigger_check_interval, stop)) {
+    const Result<> fired = fire_due_schedules(*farm_, system_now());
+    if (!fired && !was_failing) log::error("cannot keep schedules: {}", fired.error().text());
+    was_failing = !fired;
+  }
+}
+
+void Api::poll_branches(const fs::path& scratch, const std::stop_token& stop) {
+  BranchPoller poller(*farm_, scratch, stop);
+  while (sleep_for(trigger_check_interval, stop)) {
+    poller.poll_due_tracks();
+  }
+}
+
+}  // namespace kernelfarm::api

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "kernelfarm/base/time.hpp"
+#include "kernelfarm/platform/file.hpp"
+
+namespace kernelfarm::git {
+
+struct RemoteBranch {
+  std::string repository;
+  std::string branch;
+  std::optional<std::string> secret;  ///< As for `parse_credential`.
+};
+
+/// Asks the repository for the branch's commit. `scratch` is an absolute path that is this call's
+/// alone, and is gone afterwards.
+Result<std::string> head_of(const RemoteBranch& remote, const fs::path& scratch, Duration timeout,
+                            const std::stop_token& stop);
+
+}  // namespace kernelfarm::git
