@@ -16,6 +16,28 @@ paths:
       responses:
         "200": {description: It does.}
 
+  /hooks/{name}:
+    post:
+      summary: A webhook from Gitea or GitHub
+      description: It takes no token. The body is signed with the hook's secret; see docs/forges.md.
+      security: [{}]
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object}}}
+      responses:
+        "200":
+          description: The jobs that it started, or why it started none.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  job_ids: {type: array, items: {type: integer}}
+                  reason: {type: [string, "null"]}
+        default: {$ref: "#/components/responses/Refusal"}
+
   /api/v1/jobs:
     post:
       summary: Submit a job

@@ -57,6 +57,7 @@ class ServingCoordinator final : public Coordinator {
     polls_ = std::jthread([this](const std::stop_token& stop) {
       api_.poll_branches(options_.data_folder / "polling", stop);
     });
+    courier_ = std::jthread([this](const std::stop_token& stop) { watch_statuses(stop); });
     sweeper_ = std::jthread([this](const std::stop_token& stop) { watch_retention(stop); });
     conductor_ = std::jthread([this](const std::stop_token& stop) { watch_rollouts(stop); });
     return {};
@@ -83,6 +84,16 @@ class ServingCoordinator final : public Coordinator {
       if (!expired && !was_failing) log::error("cannot expire leases: {}", expired.error().text());
       was_failing = !expired;
       options_.on_leases_checked();
+    }
+  }
+
+  void watch_statuses(const std::stop_token& stop) {
+    constexpr Duration interval = std::chrono::milliseconds(250);
+    bool was_failing = false;
+    while (sleep_for(interval, stop)) {
+      const Result<> sent = api_.send_statuses(stop);
+      if (!sent && !was_failing) log::error("cannot send statuses: {}", sent.error().text());
+      was_failing = !sent;
     }
   }
 
@@ -132,6 +143,7 @@ class ServingCoordinator final : public Coordinator {
   std::jthread timer_;
   std::jthread schedules_;
   std::jthread polls_;
+  std::jthread courier_;
   std::jthread sweeper_;
   std::jthread conductor_;
 };

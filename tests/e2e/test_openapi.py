@@ -53,7 +53,8 @@ def test_the_description_and_the_route_table_list_the_same_routes():
 
 
 def test_exactly_the_routes_described_as_open_need_no_token(farm, repository):
-    farm.start({"main": repository.track()}, workers=0)
+    hook = {"kind": "gitea", "secret_file": farm.data / "enrol.token", "track": "main"}
+    farm.start({"main": repository.track()}, workers=0, hooks={"1": hook})
     for (method, path), operation in OPERATIONS.items():
         response = farm.api(method, re.sub(r"\{\w+\}", "1", path), token=None)
         assert response.status == (200 if operation.get("security") == [] else 401), path

@@ -7,7 +7,7 @@ from pathlib import Path
 
 GROUND_FLOOR = {"base", "platform", "protocol", "net", "config", "git", "client"}
 PIPELINE = {"pipeline", "source", "sdk", "compile", "diagnose", "inspect"}
-COORDINATOR = {"coordinator", "store", "blob", "scheduler", "api"}
+COORDINATOR = {"coordinator", "store", "blob", "forge", "scheduler", "api"}
 
 MAY_INCLUDE = (
     dict.fromkeys(GROUND_FLOOR, GROUND_FLOOR)

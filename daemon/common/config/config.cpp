@@ -33,6 +33,8 @@ Result<Config> read_config(Node root) {
       key("tracks", config.tracks, read_tracks),
       key("sdks", config.sdks, read_sdks),
       key("retention", config.retention, read_retention),
+      key("hooks", config.hooks,
+          [&](const Node& hooks) { return read_hooks(hooks, root.find("tracks")); }),
   };
   KF_TRY(read_keys(root, keys));
   return config;

@@ -66,6 +66,7 @@ net::Reply Api::handle(const net::Request& request) {
       call.caller = std::move(token.name);
       call.only_in = std::move(token.service_env_id);
     }
+    if (route.pattern.starts_with("/hooks/")) call.caller = "hook:" + call.path.at("name");
     return handle_audited(route, call);
   }
   return refuse_route(request, other_methods);

@@ -12,6 +12,9 @@ net::Reply show_job(const Call& call);
 net::Reply cancel_job(const Call& call);
 net::Reply retry_job(const Call& call);
 
+// hooks.cpp
+net::Reply receive_hook(const Call& call);
+
 // kernels.cpp
 net::Reply report_kernels(const Call& call);
 

@@ -57,6 +57,9 @@ const std::vector<Route>& routes() {
       {"GET", "/api/v1/invocations/{id}", Scope::invoke, show_invocation},
       {"GET", "/api/v1/invocations/{id}/output", Scope::invoke, read_invocation_output},
 
+      // A forge proves itself by signing the body.
+      {"POST", "/hooks/{name}", anyone, receive_hook},
+
       {"GET", "/api/v1/worker/greeting", anyone, greet_worker},
       {"GET", "/api/v1/worker/enrolment-token", Scope::enrol, confirm_token},
       {"GET", "/api/v1/worker/credential", Scope::work, confirm_token},

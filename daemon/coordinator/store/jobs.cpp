@@ -3,6 +3,7 @@
 #include "kernelfarm/protocol/json.hpp"
 #include "kernelfarm/store/store.hpp"
 
+#include "hooks.hpp"
 #include "job_queries.hpp"
 
 namespace kernelfarm::store {
@@ -55,6 +56,7 @@ Result<protocol::Job> Store::submit(const Submission& submission) {
     KF_LET(auto original, find_original(sql, submission));
     if (original) return *std::move(original);
     KF_LET(const protocol::JobId id, insert_job(sql, submission));
+    if (submission.retry_of) KF_TRY(inherit_hook(sql, *submission.retry_of, id));
     return load_job(sql, id);
   });
 }

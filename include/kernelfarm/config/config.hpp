@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kernelfarm/config/cron.hpp"
+#include "kernelfarm/config/hook.hpp"
 #include "kernelfarm/platform/file.hpp"
 #include "kernelfarm/protocol/plan.hpp"
 
@@ -46,6 +47,7 @@ struct Config {
   std::map<std::string, TrackConfig> tracks;
   std::vector<protocol::Sdk> sdks;
   Retention retention;
+  std::map<std::string, Hook> hooks;
 };
 
 /// Fails as `invalid_input`, with file and line.

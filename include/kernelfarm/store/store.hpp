@@ -14,6 +14,7 @@
 #include "kernelfarm/protocol/fleet.hpp"
 #include "kernelfarm/protocol/invocation.hpp"
 #include "kernelfarm/scheduler/reconcile.hpp"
+#include "kernelfarm/store/hooks.hpp"
 #include "kernelfarm/store/records.hpp"
 #include "kernelfarm/store/retention.hpp"
 #include "kernelfarm/store/rollouts.hpp"
@@ -159,6 +160,15 @@ class Store {
                                           const std::string& who, const RolloutSetting& setting);
   /// Takes the steps that are due, and gives the rollouts that had any. Writes only if one has.
   Result<std::vector<protocol::Rollout>> advance_rollouts(const RolloutSetting& setting);
+
+  // Forges.
+
+  /// Records the decision, cancels the jobs that it outdates and starts its own.
+  Result<Receipt> deliver(const Delivery& delivery);
+  /// Oldest job first. A job's final status is due only once its pending one is settled.
+  Result<std::vector<DueStatus>> due_statuses();
+  Result<> settle_status(const DueStatus& status);
+  Result<> postpone_status(const DueStatus& status, Duration pause);
 
   // Attempts.
 

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernelfarm/protocol/job.hpp"
+
+/// What Gitea and GitHub say and are told. Nothing here does any I/O.
+namespace kernelfarm::forge {
+
+/// A delivery, in the same terms for every forge.
+struct Event {
+  enum class Kind : std::uint8_t { other, push, pull_request, comment };
+
+  Kind kind = Kind::other;
+  std::string irrelevance;  ///< Why an `other` one builds nothing.
+  std::string repository;   ///< "owner/name", or empty.
+  std::string branch;       ///< The one pushed to, or a pull request's base.
+  std::optional<std::int64_t> patch_id;
+  std::string commit_id;           ///< A comment has none.
+  std::string previous_commit_id;  ///< What it replaced, if the forge says.
+  std::optional<Time> time;        ///< On the forge's clock.
+  std::string author;              ///< Of the pull request or the comment.
+  bool is_from_fork = false;
+  std::string comment;
+};
+
+/// Whether `signature` is the body's HMAC-SHA256 in hex, with or without "sha256=" before it.
+/// The time that it takes does not depend on how much of it is right.
+bool is_signed(std::string_view body, std::string_view secret, std::string_view signature);
+
+/// `name` is the event header's value. Fails as `invalid_input` for a malformed payload.
+Result<Event> read_event(std::string_view name, std::string_view body);
+
+/// The reply to a delivery. `reason` says why it started no job.
+std::string receipt_json(const std::vector<protocol::JobId>& jobs, std::string_view reason);
+
+}  // namespace kernelfarm::forge
