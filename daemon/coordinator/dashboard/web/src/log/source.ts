@@ -1,0 +1,159 @@
+import { type ApiError, get, type Query, toApiError, withQuery } from "../api";
+
+export interface Line {
+  text: string;
+  /** In bytes, before the coordinator cut it. */
+  length: number;
+}
+
+export interface Step {
+  name: string;
+  line: number;
+}
+
+export interface Outline {
+  attempt: number;
+  job_state: string;
+  complete: boolean;
+  size: number;
+  line_count: number;
+  steps: Step[];
+}
+
+interface LineWindow extends Outline {
+  lines: Line[];
+}
+
+interface Page {
+  lines: Line[];
+  /** Of the log, when the page was read. */
+  size: number;
+  /** No later output can change it. */
+  settled: boolean;
+}
+
+export interface MatchPage {
+  lines: number[];
+  next: number | null;
+}
+
+const pageLines = 250;
+const keptPages = 64;
+const mostRequests = 3;
+const waitSeconds = 25;
+const followPauseMs = 200;
+const retryPauseMs = 2000;
+
+const pageOf = (line: number) => Math.floor((line - 1) / pageLines);
+const pause = (ms: number) => new Promise((resume) => setTimeout(resume, ms));
+
+/** One attempt's log: its outline, kept current, and the pages of lines last looked at. */
+export class LogSource {
+  outline: Outline | null = null;
+  error: ApiError | null = null;
+
+  private readonly pages = new Map<number, Page>();
+  private readonly loading = new Set<number>();
+  private wanted: number[] = [];
+  private readonly closing = new AbortController();
+
+  constructor(
+    private readonly jobId: number,
+    private readonly attempt: number | null,
+    private readonly changed: () => void,
+  ) {}
+
+  /** Keeps the outline current, through outages, until the log is complete or this is closed. */
+  async follow(): Promise<void> {
+    while (this.isOpen() && !this.outline?.complete) {
+      try {
+        const wait = this.outline && !this.error ? waitSeconds : 0;
+        const query = { count: 0, offset: this.outline?.size ?? 0, wait };
+        const outline = await get<Outline>(this.path("lines", query), this.closing.signal);
+        if (outline.attempt !== this.outline?.attempt) this.pages.clear();
+        this.outline = outline;
+        this.report(null);
+        await pause(followPauseMs);
+      } catch (error) {
+        this.report(toApiError(error));
+        if (this.isRefused()) return;
+        await pause(retryPauseMs);
+      }
+    }
+  }
+
+  close(): void {
+    this.closing.abort();
+  }
+
+  line(number: number): Line | undefined {
+    return this.pages.get(pageOf(number))?.lines[(number - 1) % pageLines];
+  }
+
+  /** Fetches these lines, the first ones first, in place of any still waiting their turn. */
+  want(lines: number[]): void {
+    this.wanted = [...new Set(lines.map(pageOf))];
+    this.fetchWanted();
+  }
+
+  search(text: string, first: number, signal: AbortSignal): Promise<MatchPage> {
+    return get<MatchPage>(this.path("search", { text, first }), signal);
+  }
+
+  path(route: string, query: Query = {}): string {
+    return withQuery(`jobs/${this.jobId}/log/${route}`, { ...query, attempt: this.attempt });
+  }
+
+  /** Whether the last error would only come again. */
+  private isRefused(): boolean {
+    const status = this.error?.status ?? 0;
+    return status >= 400 && status < 500;
+  }
+
+  private isOpen(): boolean {
+    return !this.closing.signal.aborted;
+  }
+
+  private report(error: ApiError | null): void {
+    this.error = error;
+    if (this.isOpen()) this.changed();
+  }
+
+  private fetchWanted(): void {
+    for (const number of this.wanted) {
+      if (this.loading.size >= mostRequests || !this.isOpen()) return;
+      const page = this.pages.get(number);
+      const isCurrent = page && (page.settled || page.size >= (this.outline?.size ?? 0));
+      if (!isCurrent && !this.loading.has(number)) void this.fetchPage(number);
+    }
+  }
+
+  private async fetchPage(number: number): Promise<void> {
+    this.loading.add(number);
+    try {
+      const first = number * pageLines + 1;
+      const path = this.path("lines", { first, count: pageLines });
+      const { lines, size, line_count, attempt } = await get<LineWindow>(path, this.closing.signal);
+      if (attempt === this.outline?.attempt) {
+        this.pages.set(number, { lines, size, settled: first + pageLines <= line_count });
+        this.forgetOldest();
+        this.report(null);
+      } else {
+        await pause(followPauseMs);
+      }
+    } catch (error) {
+      this.report(toApiError(error));
+      if (this.isRefused()) return;
+      await pause(retryPauseMs);
+    }
+    this.loading.delete(number);
+    this.fetchWanted();
+  }
+
+  private forgetOldest(): void {
+    for (const number of this.pages.keys()) {
+      if (this.pages.size <= keptPages) return;
+      if (!this.wanted.includes(number)) this.pages.delete(number);
+    }
+  }
+}
