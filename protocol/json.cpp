@@ -1,5 +1,6 @@
 #include "kernelfarm/protocol/access.hpp"
 #include "kernelfarm/protocol/json_codec.hpp"
+#include "kernelfarm/protocol/log_lines.hpp"
 #include "kernelfarm/protocol/rollout.hpp"
 #include "kernelfarm/protocol/worker.hpp"
 
@@ -111,6 +112,8 @@ KF_JSON_MESSAGE(protocol::Job);
 KF_JSON_MESSAGE(protocol::JobPage);
 KF_JSON_MESSAGE(protocol::JobRequest);
 KF_JSON_MESSAGE(protocol::LogReceipt);
+KF_JSON_MESSAGE(protocol::LogMatches);
+KF_JSON_MESSAGE(protocol::LogWindow);
 KF_JSON_MESSAGE(protocol::NewToken);
 KF_JSON_MESSAGE(protocol::Outcome);
 KF_JSON_MESSAGE(protocol::PresentState);

@@ -104,6 +104,79 @@ paths:
           content: {text/plain: {}}
         default: {$ref: "#/components/responses/Refusal"}
 
+  /api/v1/jobs/{id}/log/download:
+    parameters: [$ref: "#/components/parameters/JobId"]
+    get:
+      summary: Download a log as an attachment
+      parameters:
+        - {name: attempt, in: query, schema: {type: integer}, description: By default the current.}
+      responses:
+        "200":
+          description: The log up to its present end.
+          content: {application/octet-stream: {}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/jobs/{id}/log/lines:
+    parameters: [$ref: "#/components/parameters/JobId"]
+    get:
+      summary: Read a window of a log's lines, which count from 1 and end at each newline
+      parameters:
+        - {name: attempt, in: query, schema: {type: integer}, description: By default the current.}
+        - {name: first, in: query, schema: {type: integer, minimum: 1, default: 1}}
+        - {name: count, in: query, schema: {type: integer, minimum: 0, maximum: 500, default: 500}}
+        - {name: offset, in: query, schema: {type: integer}, description: The `size` last seen.}
+        - name: wait
+          in: query
+          description: Seconds to wait, at most 60, for bytes past `offset` or a change of state.
+          schema: {type: integer, minimum: 0}
+      responses:
+        "200":
+          description: The lines, and the outline of the whole log.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  attempt: {type: integer}
+                  job_state: {$ref: "#/components/schemas/JobState"}
+                  complete: {type: boolean, description: The log will not grow.}
+                  size: {type: integer}
+                  line_count: {type: integer, description: An unfinished last line counts.}
+                  steps:
+                    type: array
+                    description: The first 200 lines that read `==> name`.
+                    items:
+                      type: object
+                      properties: {name: {type: string}, line: {type: integer}}
+                  lines:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        text: {type: string, description: Cut at 16 KiB.}
+                        length: {type: integer, description: In bytes before the cut.}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/jobs/{id}/log/search:
+    parameters: [$ref: "#/components/parameters/JobId"]
+    get:
+      summary: Find the lines that hold a text, whatever their colours and the case of A to Z
+      parameters:
+        - {name: attempt, in: query, schema: {type: integer}, description: By default the current.}
+        - {name: first, in: query, schema: {type: integer, minimum: 1, default: 1}}
+        - {name: text, in: query, required: true, schema: {type: string, maxLength: 1000}}
+      responses:
+        "200":
+          description: A page, which ends after 5,000 matches or 32 MiB of log, and may be empty.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  lines: {type: array, items: {type: integer}}
+                  next: {type: [integer, "null"], description: The `first` of the next page.}
+        default: {$ref: "#/components/responses/Refusal"}
+
   /api/v1/jobs/{id}/kernels:
     parameters: [$ref: "#/components/parameters/JobId"]
     get:

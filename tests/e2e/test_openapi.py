@@ -95,6 +95,8 @@ def test_replies_hold_exactly_what_is_described(farm, repository, tmp_path):
     assert len(call(farm, "GET", jobs)["jobs"]) == 3
     assert call(farm, "GET", "/api/v1/workers")["workers"][0]["sdks"]
     call(farm, "GET", f"{job}/log", id=good)
+    call(farm, "GET", f"{job}/log/download", id=good)
+    assert call(farm, "GET", f"{job}/log/lines", id=good)["steps"]
     call(farm, "GET", f"{job}/artifacts/{{path}}", id=good, path="kernel.bin")
     call(farm, "POST", f"{job}/cancel", id=stuck["id"])
     call(farm, "POST", f"{job}/retry", id=bad, status=201)

@@ -1,40 +1,11 @@
 """The coordinator's side of the worker protocol, with the test playing the workers."""
 
 from concurrent.futures import ThreadPoolExecutor
-from hashlib import sha256
 
 import pytest
 from harness.farm import write_config
+from harness.played_worker import PlayedWorker, digest
 from harness.waiting import wait_until
-
-
-class PlayedWorker:
-    def __init__(self, farm, name):
-        self.farm = farm
-        self.secret = f"secret of {name}"
-        self.facts = {"name": name, "platform": "linux-amd64"}
-        enrolment = {"facts": self.facts, "credential_sha256": digest(self.secret.encode())}
-        token = (farm.data / "enrol.token").read_text().strip()
-        assert farm.api("POST", "/api/v1/worker/enrol", enrolment, token=token).json == {}
-
-    def call(self, method, path, body=None):
-        return self.farm.api(method, f"/api/v1/worker/{path}", body, token=self.secret)
-
-    def sync(self, **present):
-        reply = self.call("POST", "sync", {"session": "one", "facts": self.facts, **present})
-        assert reply.status == 200, reply.body
-        return reply.json
-
-    def park(self, threads, **present):
-        """Makes a call in the background, and returns once the coordinator has it."""
-        cores = self.facts["cores"] = self.facts.get("cores", 0) + 1
-        reply = threads.submit(self.sync, **present)
-        wait_until(lambda: self.farm.worker(self.facts["name"])["cores"] == cores, "it has called")
-        return reply
-
-
-def digest(content):
-    return sha256(content).hexdigest()
 
 
 def code_of(response):

@@ -5,6 +5,7 @@
 #include <shared_mutex>
 
 #include "kernelfarm/api/api.hpp"
+#include "kernelfarm/blob/log_index.hpp"
 
 #include "gate.hpp"
 #include "wakeups.hpp"
@@ -25,6 +26,7 @@ struct Farm : Storage {
   Gate gate;
   Stopwatch uptime;
   Wakeups wakeups;
+  blob::LogIndexCache log_indexes;
   /// Shared to hold a blob. Exclusive from finding that no other job holds one until it is gone.
   std::shared_mutex blob_holds;
 

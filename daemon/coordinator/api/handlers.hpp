@@ -20,6 +20,9 @@ net::Reply report_kernels(const Call& call);
 
 // logs.cpp
 net::Reply read_log(const Call& call);
+net::Reply download_log(const Call& call);
+net::Reply read_log_lines(const Call& call);
+net::Reply search_log(const Call& call);
 net::Reply append_log(const Call& call);
 
 // files.cpp
