@@ -12,6 +12,7 @@
 #include "collect.hpp"
 #include "diagnosis_context.hpp"
 #include "intermediates.hpp"
+#include "ninja_log.hpp"
 #include "preflight.hpp"
 #include "visual_studio.hpp"
 
@@ -94,17 +95,21 @@ Verdict Steps::configure() {
 }
 
 Verdict Steps::build() {
+  const Stopwatch step_watch;
   if (Verdict doomed = preflight()) return doomed;
   if (plan_.request.keep_temps) {
     const Result<> kept = keep_intermediates(stage_, recipe_, workspace_.build, journal_, stop_);
     if (!kept) journal_.warn("cannot keep the intermediates: " + kept.error().message);
   }
 
+  const Prelude prelude{read_ninja_log(workspace_.build).size(), step_watch.seconds()};
   constexpr std::size_t opening_size = 1024;
   std::string opening;
   Verdict fault = run_tool(recipe_.build, [&](std::string_view bytes) {
     opening += bytes.substr(0, opening_size - opening.size());
   });
+  auto compiles = timeline_of(read_ninja_log(workspace_.build), prelude);
+  journal_.amend([&](protocol::Report& report) { report.compiles = std::move(compiles); });
 
   // A target is most often unknown because CMake turned the kernels off.
   if (fault && fault->state == JobState::failed &&

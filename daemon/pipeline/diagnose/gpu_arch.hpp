@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "kernelfarm/diagnose/output_arch.hpp"
+
 // Each gives an architecture such as `gfx90a` or `sm_86` (also for `compute_86`), or nothing where
 // the text names none or several.
 namespace kernelfarm::diagnose {
@@ -16,7 +18,5 @@ std::optional<std::string> arch_in_error_count(std::string_view text);
 
 /// From a compiler's flags, never its paths.
 std::optional<std::string> arch_in_command(std::string_view command);
-
-std::optional<std::string> arch_in_outputs(std::string_view outputs);
 
 }  // namespace kernelfarm::diagnose

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "kernelfarm/platform/file.hpp"
+#include "kernelfarm/protocol/job.hpp"
+
+namespace kernelfarm::pipeline {
+
+/// The edges that ninja has finished in the folder, each timed from the start of its own ninja.
+/// The build wrote the log, so none of its processes may still run, and one that is not a plain
+/// file of a sane size gives nothing.
+std::vector<protocol::Compile> read_ninja_log(const fs::path& build_folder);
+
+/// What a build step did before it started the ninja that builds everything.
+struct Prelude {
+  std::size_t compiles = 0;  ///< These ran one by one, each in a ninja of its own.
+  double seconds = 0;
+};
+
+/// The compiles on the step's clock, in the order of their starts. Of too many, the longest stay.
+std::vector<protocol::Compile> timeline_of(std::vector<protocol::Compile> logged, Prelude prelude);
+
+}  // namespace kernelfarm::pipeline
