@@ -38,6 +38,13 @@ paths:
                   reason: {type: [string, "null"]}
         default: {$ref: "#/components/responses/Refusal"}
 
+  /metrics:
+    get:
+      summary: The farm's figures, for Prometheus
+      responses:
+        "200": {description: The text format., content: {text/plain: {}}}
+        default: {$ref: "#/components/responses/Refusal"}
+
   /api/v1/jobs:
     post:
       summary: Submit a job
@@ -692,7 +699,9 @@ components:
         warnings: {type: array, items: {type: string}}
         compiles:
           type: array
-          description: The build's commands that have succeeded.
+          description: >-
+            The build's commands that have succeeded, once the build step has ended; of more than
+            2000, the longest. Empty in a list of jobs.
           items:
             type: object
             properties:

@@ -18,6 +18,9 @@ net::Reply receive_hook(const Call& call);
 // kernels.cpp
 net::Reply report_kernels(const Call& call);
 
+// metrics.cpp
+net::Reply report_metrics(const Call& call);
+
 // logs.cpp
 net::Reply read_log(const Call& call);
 net::Reply download_log(const Call& call);

@@ -18,6 +18,7 @@ const std::vector<Route>& routes() {
   // A test holds this table and protocol/openapi.yaml together.
   static const std::vector<Route> table{
       {"GET", "/healthz", anyone, report_health},
+      {"GET", "/metrics", Scope::read, report_metrics},
 
       {"POST", "/api/v1/jobs", Scope::submit, submit_job},
       {"GET", "/api/v1/jobs", Scope::read, list_jobs},

@@ -9,6 +9,7 @@
 #include "branch_builds.hpp"
 #include "job_queries.hpp"
 #include "quarantine.hpp"
+#include "tallies.hpp"
 
 namespace kernelfarm::store {
 namespace {
@@ -38,7 +39,9 @@ Result<LeasedAttempt> fence(Transaction& sql, const Lease& lease) {
   return *attempt;
 }
 
-protocol::Report without_kernels(protocol::Report report) {
+/// What a list of jobs shows of it.
+protocol::Report abridged(protocol::Report report) {
+  report.compiles.clear();
   for (protocol::Artifact& artifact : report.artifacts) {
     for (protocol::DeviceObject& object : artifact.objects) {
       object.kernels.clear();
@@ -47,9 +50,12 @@ protocol::Report without_kernels(protocol::Report report) {
   return report;
 }
 
-Result<> save_report(Transaction& sql, protocol::AttemptId attempt,
-                     const protocol::Report& report) {
-  const std::string brief = protocol::to_json(without_kernels(report));
+Result<> save_report(Transaction& sql, const Lease& lease, protocol::Report report) {
+  const protocol::AttemptId attempt = lease.attempt;
+  for (protocol::Compile& compile : report.compiles) {
+    if (compile.worker.empty()) compile.worker = lease.worker;
+  }
+  const std::string brief = protocol::to_json(abridged(report));
   std::optional<std::string> full = protocol::to_json(report);
   if (full == brief) full.reset();
   KF_TRY(sql.run("UPDATE attempts SET report = ?, full_report = ? WHERE job_id = ? AND number = ?",
@@ -74,7 +80,8 @@ Result<Ending> end_attempt(Transaction& sql, const Lease& lease, const protocol:
   if (verdict.job == protocol::JobState::failed) {
     KF_TRY(compare_with_branch(sql, job, verdict.report.summary));
   }
-  KF_TRY(save_report(sql, lease.attempt, verdict.report));
+  KF_TRY(save_report(sql, lease, verdict.report));
+  KF_TRY(tally_attempt(sql, job.request.track_id, verdict.attempt, verdict.report.steps));
   KF_TRY(sql.run(
       "UPDATE attempts SET state = ?, reason = ?, finished_at = ? WHERE job_id = ? AND number = ?",
       verdict.attempt, verdict.reason, sql.now(), job.id, lease.attempt.number));
@@ -83,6 +90,7 @@ Result<Ending> end_attempt(Transaction& sql, const Lease& lease, const protocol:
   } else {
     KF_TRY(sql.run("UPDATE jobs SET state = ?, category = ?, finished_at = ? WHERE id = ?",
                    verdict.job, verdict.report.summary.category, sql.now(), job.id));
+    KF_TRY(tally_finished_job(sql, job.id));
   }
   KF_TRY(assign_blame(sql, lease, verdict));
   return Ending{.lease = lease,
@@ -119,6 +127,8 @@ Result<std::uint64_t> Store::extend_log(const Lease& lease, std::uint64_t size) 
     if (size <= attempt.log_size) return attempt.log_size;
     KF_TRY(sql.run("UPDATE attempts SET log_size = ? WHERE job_id = ? AND number = ?", size,
                    lease.attempt.job_id, lease.attempt.number));
+    KF_TRY(tally_event(sql, Measure::log_bytes, {},
+                       static_cast<std::int64_t>(size - attempt.log_size)));
     return size;
   });
 }
@@ -136,7 +146,7 @@ Result<> Store::hold_blob(const Lease& lease, const std::string& sha256, std::ui
 Result<> Store::record_report(const Lease& lease, const protocol::Report& report) {
   return database_->write([&](Transaction& sql) -> Result<> {
     KF_TRY(fence(sql, lease));
-    return save_report(sql, lease.attempt, report);
+    return save_report(sql, lease, report);
   });
 }
 

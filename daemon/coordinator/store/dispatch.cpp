@@ -4,6 +4,7 @@
 
 #include "attempts.hpp"
 #include "queue.hpp"
+#include "tallies.hpp"
 #include "tokens.hpp"
 
 namespace kernelfarm::store {
@@ -146,6 +147,7 @@ Result<protocol::AttemptId> start_attempt(Transaction& sql, protocol::JobId job,
       SELECT ?, ?, name, session, 'running', ?, ? FROM workers WHERE name = ?)sql";
   KF_LET(const int number, sql.one<int>(take_job, worker, sql.now(), job));
   KF_TRY(sql.run(insert, job, number, lease_until, sql.now(), worker));
+  if (number == 1) KF_TRY(tally_first_start(sql, job));
   return protocol::AttemptId{.job_id = job, .number = number};
 }
 

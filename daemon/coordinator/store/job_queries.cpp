@@ -13,7 +13,7 @@ using protocol::JobState;
 
 constexpr char after_hex_digits = 'g';
 
-/// Kernels are most of a report, and a list of jobs has no use for them.
+/// Kernels and compiles are most of a report, and a list of jobs has no use for them.
 enum class JobDetail { without_kernels = 0, with_kernels = 1 };
 
 struct JobRow {

@@ -5,6 +5,7 @@
 
 #include "hooks.hpp"
 #include "job_queries.hpp"
+#include "tallies.hpp"
 
 namespace kernelfarm::store {
 namespace {
@@ -44,10 +45,11 @@ Result<protocol::JobId> insert_job(Transaction& sql, const Submission& submissio
 }
 
 Result<> request_cancel(Transaction& sql, protocol::JobId id) {
-  KF_TRY(
-      sql.run("UPDATE jobs SET cancel_requested = 1, state = 'cancelled', finished_at = ? "
-              "WHERE id = ? AND state = 'queued'",
-              sql.now(), id));
+  constexpr std::string_view end_queued = R"sql(
+      UPDATE jobs SET cancel_requested = 1, state = 'cancelled', finished_at = ?
+      WHERE id = ? AND state = 'queued' RETURNING id)sql";
+  KF_LET(const auto ended, sql.first<protocol::JobId>(end_queued, sql.now(), id));
+  if (ended) return tally_finished_job(sql, id);
   return sql.run("UPDATE jobs SET cancel_requested = 1 WHERE id = ? AND state = 'running'", id);
 }
 

@@ -8,6 +8,8 @@
 #include "kernelfarm/protocol/json.hpp"
 #include "kernelfarm/store/store.hpp"
 
+#include "tallies.hpp"
+
 namespace kernelfarm::store {
 namespace {
 
@@ -192,10 +194,13 @@ Result<> Store::record_install(std::int64_t push_id, const std::string& worker,
   constexpr std::string_view upsert = R"sql(
       INSERT INTO installs (push_id, worker, state, message) VALUES (?, ?, ?, ?)
       ON CONFLICT (push_id, worker) DO UPDATE SET state = excluded.state, message = excluded.message
-      WHERE installs.state = 'installing')sql";
+      WHERE installs.state = 'installing' RETURNING state)sql";
   return database_->write([&](Transaction& sql) -> Result<> {
     KF_LET(const PushRow push, find_push(sql, push_id));
-    KF_TRY(sql.run(upsert, push_id, worker, report.state, report.message));
+    KF_LET(const auto recorded,
+           sql.first<std::string>(upsert, push_id, worker, report.state, report.message));
+    if (recorded && !is_under_way(report.state))
+      KF_TRY(tally_event(sql, Measure::install, {*recorded}));
     if (report.state != InstallState::installed) return {};
     return note_installed(sql, worker, {push.name, push.version});
   });

@@ -230,6 +230,15 @@ CREATE TABLE hook_jobs (
 );
 CREATE INDEX hook_jobs_by_patch ON hook_jobs (hook, patch_id);
 CREATE INDEX hook_jobs_owing ON hook_jobs (job_id) WHERE statuses_owed > 0)sql",
+    R"sql(
+CREATE TABLE tallies (
+  measure TEXT NOT NULL,
+  labels TEXT NOT NULL,
+  bucket BIGINT NOT NULL,
+  events BIGINT NOT NULL,
+  amount BIGINT NOT NULL,
+  PRIMARY KEY (measure, labels, bucket)
+))sql",
 };
 
 }  // namespace

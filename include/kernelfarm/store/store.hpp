@@ -23,6 +23,7 @@
 namespace kernelfarm::store {
 
 class Database;
+struct Figures;
 
 struct Options {
   std::filesystem::path file;
@@ -70,7 +71,7 @@ class Store {
   /// Ends a queued job, marks a running one for its worker to end, and leaves a finished one.
   Result<protocol::Job> cancel(protocol::JobId id);
   Result<protocol::Job> job(protocol::JobId id);
-  /// The artifacts' descriptions come without their kernels.
+  /// The artifacts' descriptions come without their kernels, and there are no compiles.
   Result<protocol::JobPage> jobs(const JobFilter& filter);
   /// The track's latest successful branch build before the job, on the job's platform.
   Result<std::optional<protocol::Job>> baseline_of(const protocol::Job& job);
@@ -192,6 +193,11 @@ class Store {
   Result<> renew_all_leases();
   /// After a write that the disk refused, renews them all instead: it may have been a renewal.
   Result<std::vector<Ending>> expire_leases(Duration grace = {});
+
+  // Metrics.
+
+  /// Its cost does not grow with the number of finished jobs.
+  Result<Figures> figures();
 
   // Retention.
 

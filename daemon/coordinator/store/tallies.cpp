@@ -1,0 +1,103 @@
+#include "tallies.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <optional>
+#include <string_view>
+
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/store/store.hpp"
+
+namespace kernelfarm::store {
+namespace {
+
+/// A worker cannot make up others, each of which would be a series for good.
+constexpr std::array<std::string_view, 5> timed_steps{"checkout", "provision", "configure", "build",
+                                                      "collect"};
+
+struct TalliedJob {
+  std::string track_id;
+  std::string service_env_id;
+  std::string state;
+  std::string category;
+  Time created_at;
+  std::optional<Time> started_at;
+};
+BOOST_DESCRIBE_STRUCT(TalliedJob, (),
+                      (track_id, service_env_id, state, category, created_at, started_at))
+
+Result<TalliedJob> tallied_job(Transaction& sql, protocol::JobId id) {
+  return sql.one<TalliedJob>(
+      "SELECT track_id, service_env_id, state, category, created_at, started_at "
+      "FROM jobs WHERE id = ?",
+      id);
+}
+
+Result<> add_to_tally(Transaction& sql, Measure measure, const std::vector<std::string>& labels,
+                      std::int64_t bucket, std::int64_t amount) {
+  constexpr std::string_view upsert = R"sql(
+      INSERT INTO tallies VALUES (?, ?, ?, 1, ?)
+      ON CONFLICT (measure, labels, bucket) DO UPDATE SET
+        events = tallies.events + 1, amount = tallies.amount + excluded.amount)sql";
+  return sql.run(upsert, measure, join(labels, ","), bucket, amount);
+}
+
+Result<> tally_duration(Transaction& sql, Measure measure, const std::vector<std::string>& labels,
+                        std::chrono::duration<double> taken) {
+  // A clock may have been set back, and a step's time is only its worker's word.
+  constexpr std::chrono::duration<double> longest = std::chrono::days(365);
+  taken = std::clamp(taken, std::chrono::duration<double>::zero(), longest);
+  std::int64_t bucket = 0;
+  for (const std::int64_t bound : bucket_seconds) {
+    if (bucket == 0 && taken <= std::chrono::seconds(bound)) bucket = bound;
+  }
+  return add_to_tally(sql, measure, labels, bucket, std::chrono::round<Duration>(taken).count());
+}
+
+}  // namespace
+
+Result<> tally_event(Transaction& sql, Measure measure, const std::vector<std::string>& labels,
+                     std::int64_t amount) {
+  return add_to_tally(sql, measure, labels, 0, amount);
+}
+
+Result<> tally_first_start(Transaction& sql, protocol::JobId id) {
+  KF_LET(const TalliedJob job, tallied_job(sql, id));
+  return tally_duration(sql, Measure::queue_wait, {job.service_env_id}, sql.now() - job.created_at);
+}
+
+Result<> tally_attempt(Transaction& sql, const std::string& track_id, protocol::JobState state,
+                       const std::vector<protocol::Step>& steps) {
+  using protocol::StepState;
+  for (const protocol::Step& step : steps) {
+    const bool has_ended = step.state == StepState::succeeded || step.state == StepState::failed;
+    if (!has_ended || std::ranges::count(timed_steps, step.name) == 0) continue;
+    KF_TRY(tally_duration(sql, Measure::step_time, {track_id, step.name},
+                          std::chrono::duration<double>(step.seconds)));
+  }
+  return tally_event(sql, Measure::attempt, {std::string(name_of(state))});
+}
+
+Result<> tally_finished_job(Transaction& sql, protocol::JobId id) {
+  KF_LET(const TalliedJob job, tallied_job(sql, id));
+  KF_TRY(tally_event(sql, Measure::result, {job.track_id, job.state, job.category}));
+  if (!job.started_at) return {};
+  return tally_duration(sql, Measure::job_time, {job.track_id, job.state},
+                        sql.now() - *job.started_at);
+}
+
+Result<Figures> Store::figures() {
+  constexpr std::string_view queues = R"sql(
+      SELECT service_env_id, COUNT(*), ? - MIN(created_at)
+      FROM jobs WHERE state = 'queued' GROUP BY service_env_id)sql";
+  return database_->read([&](Transaction& sql) -> Result<Figures> {
+    Figures found;
+    KF_LET(found.tallies,
+           sql.all<Tally>("SELECT measure, labels, bucket, events, amount FROM tallies"));
+    KF_LET(found.queues, sql.all<QueueLength>(queues, sql.now()));
+    return found;
+  });
+}
+
+}  // namespace kernelfarm::store

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/protocol/worker.hpp"
+
+/// What the farm counts as it goes, so that asking never reads its history.
+namespace kernelfarm::store {
+
+enum class Measure { queue_wait, job_time, step_time, result, attempt, install, log_bytes };
+BOOST_DESCRIBE_ENUM(Measure, queue_wait, job_time, step_time, result, attempt, install, log_bytes)
+
+/// The upper bounds of the buckets into which durations are sorted.
+constexpr std::array<std::int64_t, 12> bucket_seconds{1,   5,   15,   30,   60,   120,
+                                                      300, 600, 1200, 1800, 3600, 7200};
+
+/// The events of one kind, ever.
+struct Tally {
+  Measure measure = Measure::result;
+  std::string labels;       ///< Their values, with commas between.
+  std::int64_t bucket = 0;  ///< One of `bucket_seconds`; 0 if in none.
+  std::int64_t events = 0;
+  std::int64_t amount = 0;  ///< Milliseconds or bytes.
+};
+BOOST_DESCRIBE_STRUCT(Tally, (), (measure, labels, bucket, events, amount))
+
+/// The jobs that are queued in one environment.
+struct QueueLength {
+  std::string service_env_id;
+  std::int64_t jobs = 0;
+  std::int64_t oldest_ms = 0;
+};
+BOOST_DESCRIBE_STRUCT(QueueLength, (), (service_env_id, jobs, oldest_ms))
+
+struct Figures {
+  std::vector<Tally> tallies;
+  std::vector<QueueLength> queues;
+};
+
+}  // namespace kernelfarm::store
