@@ -22,6 +22,8 @@ if [ "${1:-}" = --all ]; then
   apt_install msitools wine wine64 wixl zip
   command -v pwsh >/dev/null || conda_install powershell powershell >/dev/null ||
     lacking pwsh "the PowerShell tests"
+  command -v gitea >/dev/null || conda_install gitea gitea=1.25 >/dev/null ||
+    lacking gitea "the test against Gitea"
   tests/wine.sh
 fi
 # The system's Python, because that is the one that sees apt's packages.

@@ -7,8 +7,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-
-from harness import cmake_project, wait_until
+from harness import cmake_project, kernelfarm, wait_until, write_config
 
 SECRET = "a secret"
 REPOSITORY = {"full_name": "render/kernels"}
@@ -169,3 +168,20 @@ def test_statuses_arrive_in_order_after_an_outage_and_a_restart(forge, farm, rep
     retry = farm.api("POST", f"/api/v1/jobs/{pulled}/retry").json["id"]
     wait_until(lambda: len(statuses_of(bad)) == 4, "the retry reports too")
     assert statuses_of(bad)[-1]["target_url"].endswith(f"/{retry}")
+
+
+@pytest.mark.parametrize(
+    ("keys", "complaint"),
+    [
+        ({"track": "mian"}, "unknown track `mian`"),
+        ({"kind": "gitlab"}, "unknown kind `gitlab`"),
+        ({"api_url": "https://forge.invalid"}, "need each other"),
+        ({"public_url": "farm.invalid"}, "not a plain web address"),
+    ],
+)
+def test_a_wrong_hook_is_refused_at_the_start(farm, repository, keys, complaint):
+    hook = {"kind": "gitea", "secret_file": "hook.secret", "track": "main"} | keys
+    write_config(farm.config, {"main": repository.track()}, hooks={"forge": hook})
+    files = ["--config", farm.config, "--data", farm.data]
+    outcome = kernelfarm("coordinator", *files, "--listen", "127.0.0.1:0", expect=2)
+    assert complaint in outcome.stderr

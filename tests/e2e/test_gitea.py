@@ -9,7 +9,6 @@ import subprocess
 from contextlib import closing
 
 import pytest
-
 from harness import ROOT, cmake_project, run, unavailable, wait_until
 
 pytestmark = pytest.mark.extended
@@ -67,7 +66,7 @@ def gitea_program():
         return found
     if not shutil.which("micromamba"):
         unavailable("neither gitea nor micromamba is installed")
-    install = "source deploy/lib/packages.sh && conda_install gitea gitea"
+    install = "source deploy/lib/packages.sh && conda_install gitea gitea=1.25"
     return f"{run('bash', '-c', install, cwd=ROOT).strip()}/bin/gitea"
 
 
