@@ -38,6 +38,6 @@ export function redirect(link: string): void {
 
 /** The `:id` of `pattern` in `path`: empty if it has none, and null if they do not match. */
 export function matchPath(pattern: string, path: string): string | null {
-  const match = new RegExp(`^${pattern.replace(":id", "([\\w.-]+)")}/?$`).exec(path);
+  const match = new RegExp(`^${pattern.replace(":id", "([\\w.+-]+)")}/?$`).exec(path);
   return match ? (match[1] ?? "") : null;
 }

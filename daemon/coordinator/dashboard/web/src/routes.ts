@@ -1,4 +1,5 @@
 import type { ComponentType } from "preact";
+import { fleetRoutes } from "./fleet/routes";
 import type { PageProps } from "./router";
 import type { Scope } from "./session";
 
@@ -13,4 +14,5 @@ export interface Route {
 }
 
 export const routes: Route[] = [
+  ...fleetRoutes,
 ];

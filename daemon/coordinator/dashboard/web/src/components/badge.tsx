@@ -4,9 +4,9 @@ import { words } from "../format";
 export type Tone = "good" | "bad" | "warn" | "busy" | "idle";
 
 const states: Record<Tone, string[]> = {
-  good: ["succeeded", "passed", "installed", "online"],
+  good: ["succeeded", "passed", "installed", "online", "idle"],
   bad: ["failed", "timed-out", "quarantined"],
-  warn: ["errored", "awaiting-approval", "drained", "refused", "lost", "rolled-back"],
+  warn: ["errored", "awaiting-approval", "drained", "draining", "declining", "refused", "lost", "rolled-back"],
   busy: ["running", "installing", "pushing", "canary", "building"],
   idle: [],
 };

@@ -1,0 +1,90 @@
+import { withQuery } from "../api";
+import { Card, type Column, Empty, Loaded, PageHeader, Table, Time } from "../components";
+import { capitalize } from "../format";
+import { useLive } from "../live";
+import { href, type PageProps } from "../router";
+import type { AuditEntry } from "./messages";
+import { WorkerLink } from "./parts";
+
+/** By route, without `/api/v1/`. Any other is shown as it is. */
+const deeds: Record<string, string> = {
+  "POST jobs": "Submitted",
+  "POST jobs/{id}/cancel": "Cancelled",
+  "POST jobs/{id}/retry": "Retried as",
+  "PUT sdk-archives/{sha256}": "Uploaded an SDK archive",
+  "POST sdks": "Added an SDK",
+  "POST pushes": "Pushed",
+  "POST rollouts": "Started",
+  "POST rollouts/{id}/approve": "Approved",
+  "POST rollouts/{id}/abort": "Aborted",
+  "POST rollouts/{id}/rollback": "Rolled back",
+  "POST workers/drain": "Drained",
+  "POST workers/resume": "Resumed",
+  "POST workers/{name}/revoke": "Revoked a worker",
+  "POST workers/{name}/readmit": "Readmitted",
+  "POST worker/enrol": "Enrolled",
+  "POST tokens": "Created a token",
+  "POST tokens/{name}/revoke": "Revoked a token",
+  "POST invocations": "Ran a script",
+  "POST session": "Signed in",
+  "DELETE session": "Signed out",
+};
+
+function Subject({ entry: { action, subject } }: { entry: AuditEntry }) {
+  if (action.includes("/workers/")) {
+    return <span class="row">{subject.split(", ").map((name) => <WorkerLink name={name} />)}</span>;
+  }
+  const [, kind, id, rest] = /^(?:\/api\/v1\/)?(job|rollout|invocation)(?:s\/| )(\d+)(?:\/\w+)?(.*)/.exec(subject) ?? [];
+  if (!kind) return <>{subject.replace(/^\/api\/v1\/[\w-]+\/?/, "")}</>;
+  return (
+    <>
+      <a href={href(`/${kind}s/${id}`)}>
+        {capitalize(kind)} {id}
+      </a>
+      {rest}
+    </>
+  );
+}
+
+const columns: Column<AuditEntry>[] = [
+  { title: "When", class: "muted", cell: ({ time }) => <Time at={time} /> },
+  { title: "Who", class: "fleet-name", cell: ({ who }) => who },
+  {
+    title: "What",
+    class: "wrap",
+    cell: (entry) => (
+      <div class="row">
+        <span title={entry.action}>{deeds[entry.action.replace("/api/v1/", "")] ?? entry.action}</span>
+        <span class="muted">
+          <Subject entry={entry} />
+        </span>
+      </div>
+    ),
+  },
+  { title: "From", class: "wide-only numeric mono muted", cell: ({ peer }) => peer },
+];
+
+export function AuditPage({ query }: PageProps) {
+  const cursor = query.get("cursor");
+  const live = useLive<{ entries: AuditEntry[]; next: string | null }>(withQuery("audit", { cursor }), "audit");
+  const next = live.data?.next;
+  return (
+    <>
+      <PageHeader title="Audit log" subtitle="Every change to the farm, with the token that made it.">
+        {cursor && <a class="button" href={href("/audit")}>Newest</a>}
+        {next && <a class="button" href={href("/audit", { cursor: next })}>Older</a>}
+      </PageHeader>
+      <Loaded live={live}>
+        {({ entries }) => (
+          <Card flush>
+            {entries.length > 0 ? (
+              <Table columns={columns} rows={entries} rowKey={({ id }) => id} />
+            ) : (
+              <Empty title="No changes yet">Submissions, drains, rollouts and tokens will show here.</Empty>
+            )}
+          </Card>
+        )}
+      </Loaded>
+    </>
+  );
+}

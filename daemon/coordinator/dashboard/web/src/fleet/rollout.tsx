@@ -1,0 +1,134 @@
+import { post } from "../api";
+import { Badge, Button, Card, Fact, Loaded, PageHeader, StateBadge, Time, toneOf } from "../components";
+import { capitalize, words } from "../format";
+import { useLive } from "../live";
+import { href, type PageProps } from "../router";
+import { useScope } from "../session";
+import type { Failure, Rollout } from "./messages";
+import { SdkChips } from "./parts";
+import { StageCard } from "./stage";
+import { changeOf } from "./worker-parts";
+
+function nextEnvironment(rollout: Rollout): string | undefined {
+  return rollout.stages.find(({ state }) => state === "pending")?.service_env_id;
+}
+
+function Actions({ rollout }: { rollout: Rollout }) {
+  const { id, state } = rollout;
+  if (!useScope("operate") || state === "rolled-back") return null;
+  const order = (name: string) => () => post(`rollouts/${id}/${name}`);
+  return (
+    <>
+      {state === "awaiting-approval" && (
+        <Button kind="primary" onClick={order("approve")}>
+          Approve
+        </Button>
+      )}
+      {(state === "running" || state === "awaiting-approval") && (
+        <Button confirm={`Abort rollout ${id}? What it has released stays released.`} onClick={order("abort")}>
+          Abort
+        </Button>
+      )}
+      <Button kind="danger" confirm={`Withdraw all that rollout ${id} has released?`} onClick={order("rollback")}>
+        Roll back
+      </Button>
+    </>
+  );
+}
+
+function Standing({ rollout }: { rollout: Rollout }) {
+  if (rollout.state === "awaiting-approval") {
+    return (
+      <div class="notice tone-warn">
+        <strong>{nextEnvironment(rollout)} waits for approval</strong>
+        <p>The canaries so far have passed. Approving releases the SDKs there.</p>
+      </div>
+    );
+  }
+  if (!rollout.reason) return null;
+  return (
+    <div class={`notice tone-${toneOf(rollout.state)}`}>
+      <strong>{words(rollout.state)}</strong>
+      <p>{capitalize(rollout.reason)}</p>
+    </div>
+  );
+}
+
+/** `job` is the canary that failed, where only one can have. */
+function Cause({ failure, job }: { failure: Failure; job?: number }) {
+  const line = failure.log_line;
+  return (
+    <div class="fleet-cause">
+      <div class="row">
+        <Badge tone="bad">{words(failure.category)}</Badge>
+        {failure.gpu_arch && <span class="chip">{failure.gpu_arch}</span>}
+        {job && line && <a href={href(`/jobs/${job}/log`, { line })}>Line {line} of the log</a>}
+      </div>
+      <pre class="code-block">{failure.message}</pre>
+      {failure.hint && <p>{failure.hint}</p>}
+    </div>
+  );
+}
+
+function CanarySummary({ rollout }: { rollout: Rollout }) {
+  const errors = rollout.summary?.errors ?? [];
+  if (errors.length === 0) return null;
+  const canaries = rollout.stages.find(({ state }) => state === "failed")?.canary_job_ids ?? [];
+  return (
+    <Card title="Why the canary failed">
+      <div class="stack">
+        {errors.map((failure) => (
+          <Cause failure={failure} job={canaries.length === 1 ? canaries[0] : undefined} />
+        ))}
+      </div>
+    </Card>
+  );
+}
+
+function Request({ rollout }: { rollout: Rollout }) {
+  const { track_id, patch_id, commit_id } = rollout;
+  return (
+    <Card>
+      <dl class="facts">
+        <Fact name="SDKs">
+          <SdkChips sdks={rollout.sdks} />
+        </Fact>
+        <Fact name="Canary">
+          <a href={href("/jobs", { track_id, patch_id })}>{changeOf(rollout)}</a>{" "}
+          {commit_id && <span class="chip">{commit_id.slice(0, 10)}</span>}
+        </Fact>
+        <Fact name="Workers">
+          {rollout.machine_pattern === "*" ? "All" : <code>{rollout.machine_pattern}</code>}
+        </Fact>
+      </dl>
+    </Card>
+  );
+}
+
+function RolloutView({ rollout }: { rollout: Rollout }) {
+  const started = (
+    <>
+      Started <Time at={rollout.created_at} /> by {rollout.created_by}
+    </>
+  );
+  return (
+    <>
+      <PageHeader title={`Rollout ${rollout.id}`} badge={<StateBadge state={rollout.state} />} subtitle={started}>
+        <Actions rollout={rollout} />
+      </PageHeader>
+      <Standing rollout={rollout} />
+      <CanarySummary rollout={rollout} />
+      <Request rollout={rollout} />
+      <div class="fleet-stages">
+        {rollout.stages.map((stage, index) => (
+          <StageCard key={stage.service_env_id} stage={stage} number={index + 1} />
+        ))}
+      </div>
+    </>
+  );
+}
+
+export function RolloutPage({ id }: PageProps) {
+  const live = useLive<Rollout>(`rollouts/${id}`, "rollouts");
+  return <Loaded live={live}>{(rollout) => <RolloutView rollout={rollout} />}</Loaded>;
+}

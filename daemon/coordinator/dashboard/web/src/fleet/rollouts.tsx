@@ -1,0 +1,71 @@
+import { Card, type Column, Empty, Loaded, PageHeader, StateBadge, StateIcon, Table, Time, toneOf } from "../components";
+import { useLive } from "../live";
+import { href } from "../router";
+import type { Rollout } from "./messages";
+import { Detail, SdkChips } from "./parts";
+import { changeOf } from "./worker-parts";
+
+function Stages({ rollout }: { rollout: Rollout }) {
+  return (
+    <ol class="fleet-trail">
+      {rollout.stages.map(({ service_env_id, state }) => (
+        <li>
+          <span class={`badge tone-${toneOf(state)}`}>
+            <StateIcon state={state} />
+            {service_env_id}
+          </span>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+const columns: Column<Rollout>[] = [
+  {
+    title: "Rollout",
+    cell: (rollout) => (
+      <div class="row">
+        <a class="fleet-name" href={href(`/rollouts/${rollout.id}`)}>
+          Rollout {rollout.id}
+        </a>
+        <SdkChips sdks={rollout.sdks} />
+      </div>
+    ),
+  },
+  { title: "State", cell: ({ state }) => <StateBadge state={state} /> },
+  { title: "Stages", class: "wide-only", cell: (rollout) => <Stages rollout={rollout} /> },
+  { title: "Canary", class: "wide-only", cell: changeOf },
+  {
+    title: "Started",
+    class: "wide-only numeric",
+    cell: (rollout) => (
+      <>
+        <Time at={rollout.created_at} />
+        <Detail>by {rollout.created_by}</Detail>
+      </>
+    ),
+  },
+];
+
+export function RolloutsPage() {
+  const live = useLive<{ rollouts: Rollout[] }>("rollouts", "rollouts");
+  return (
+    <>
+      <PageHeader title="Rollouts" subtitle="New SDKs go through the environments in order, behind canary jobs." />
+      <Loaded live={live}>
+        {({ rollouts }) => (
+          <Card flush>
+            {rollouts.length > 0 ? (
+              <Table columns={columns} rows={rollouts} rowKey={({ id }) => id} />
+            ) : (
+              <Empty title="No rollouts yet">
+                Start one with{" "}
+                <code>kernelfarm rollout start --sdks NAME=VERSION --service-env-id UATEST,PROD --track-id TRACK</code>.
+              </Empty>
+            )}
+          </Card>
+        )}
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,125 @@
+import { Card, Empty, Loaded, PageHeader, StateIcon } from "../components";
+import { words } from "../format";
+import { useLive } from "../live";
+import { href, type PageProps } from "../router";
+import type { Install, Sdk, Worker } from "./messages";
+import { Choice, Detail, WorkerLink } from "./parts";
+import { useWorkers } from "./worker-parts";
+
+function releaseOf(sdk: Sdk): string {
+  if (sdk.origin === "configuration") return "Released everywhere";
+  return sdk.service_env_ids.length > 0 ? `Released in ${sdk.service_env_ids.join(", ")}` : "Not released";
+}
+
+function byNameThenNewest(left: Sdk, right: Sdk): number {
+  return left.name.localeCompare(right.name) || right.version.localeCompare(left.version, "en", { numeric: true });
+}
+
+function Cell({ install }: { install?: Install }) {
+  if (!install) return <td class="fleet-absent" title="Not installed">·</td>;
+  return (
+    <td title={install.message ?? words(install.state)}>
+      <StateIcon state={install.state} />
+    </td>
+  );
+}
+
+function FailedInstalls({ sdks }: { sdks: Sdk[] }) {
+  return sdks.flatMap((sdk) =>
+    sdk.workers
+      .filter(({ state }) => state === "failed")
+      .map(({ worker, message }) => (
+        <div class="notice tone-bad">
+          <strong>
+            {sdk.name} {sdk.version} failed to install
+          </strong>{" "}
+          on <WorkerLink name={worker} />
+          <p>{message}</p>
+        </div>
+      )),
+  );
+}
+
+function Matrix({ sdks, workers }: { sdks: Sdk[]; workers: Worker[] }) {
+  return (
+    <div class="table-scroll">
+      <table class="table fleet-matrix">
+        <thead>
+          <tr>
+            <th scope="col">Version</th>
+            {workers.map((worker) => (
+              <th scope="col">
+                <WorkerLink name={worker.name} />
+                <div>{worker.service_env_id}</div>
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {sdks.map((sdk) => (
+            <tr key={`${sdk.name} ${sdk.version}`}>
+              <th scope="row">
+                <span class="fleet-name">{sdk.name}</span> <span class="mono">{sdk.version}</span>
+                <Detail>{releaseOf(sdk)}</Detail>
+              </th>
+              {workers.map(({ name }) => (
+                <Cell install={sdk.workers.find(({ worker }) => worker === name)} />
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+const legend = ["installed", "installing", "pending", "failed"].map((state) => (
+  <span class="wide-only">
+    <StateIcon state={state} hidden /> {words(state)}
+  </span>
+));
+
+function Platforms({ sdks }: { sdks: Sdk[] }) {
+  const workers = [...(useWorkers().data?.workers ?? [])];
+  workers.sort((left, right) => left.service_env_id.localeCompare(right.service_env_id));
+  if (sdks.length === 0) {
+    return (
+      <Card>
+        <Empty title="No SDKs here yet">
+          List them under <code>sdks</code> in the configuration, or upload one with{" "}
+          <code>kernelfarm sdk add</code>.
+        </Empty>
+      </Card>
+    );
+  }
+  return [...new Set(sdks.map((sdk) => sdk.platform))].sort().map((platform) => (
+    <Card key={platform} title={platform} aside={legend} flush>
+      <Matrix
+        sdks={sdks.filter((sdk) => sdk.platform === platform)}
+        workers={workers.filter((worker) => worker.platform === platform)}
+      />
+    </Card>
+  ));
+}
+
+export function SdksPage({ query }: PageProps) {
+  const live = useLive<{ sdks: Sdk[] }>("sdks", "sdks", "workers", "rollouts");
+  const all = live.data?.sdks ?? [];
+  const chosen = query.get("name");
+  const shown = all.filter(({ name }) => chosen === null || name === chosen).sort(byNameThenNewest);
+  const subtitle = (
+    <>
+      A worker installs a released version when a job needs it, or ahead of time in a{" "}
+      <a href={href("/rollouts")}>rollout</a>.
+    </>
+  );
+  return (
+    <>
+      <PageHeader title="SDKs" subtitle={subtitle}>
+        <Choice path="/sdks" parameter="name" chosen={chosen} values={all.map(({ name }) => name)} />
+      </PageHeader>
+      <FailedInstalls sdks={shown} />
+      <Loaded live={live}>{() => <Platforms sdks={shown} />}</Loaded>
+    </>
+  );
+}

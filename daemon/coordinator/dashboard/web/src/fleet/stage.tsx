@@ -1,0 +1,65 @@
+import { Card, Duration, StateBadge, StateIcon } from "../components";
+import { capitalize } from "../format";
+import { useLive } from "../live";
+import { href } from "../router";
+import type { JobInBrief, Push, Stage } from "./messages";
+import { Detail, WorkerLink } from "./parts";
+
+function Installs({ pushId }: { pushId: number }) {
+  const push = useLive<Push>(`pushes/${pushId}`, "sdks", "rollouts").data;
+  if (!push) return null;
+  return (
+    <div>
+      <h3 class="muted small">
+        Installs of {push.name} {push.version}
+      </h3>
+      <div class="row">
+        {push.workers.map(({ worker, state, message }) => (
+          <div title={capitalize(state)}>
+            <StateIcon state={state} /> <WorkerLink name={worker} />
+            <Detail>{message}</Detail>
+          </div>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function Canary({ id }: { id: number }) {
+  const job = useLive<JobInBrief>(`jobs/${id}`, "jobs").data;
+  if (!job) return null;
+  return (
+    <div>
+      <StateIcon state={job.state} />{" "}
+      <a class="fleet-name" href={href(`/jobs/${id}`)}>
+        Job {id}
+      </a>{" "}
+      <span class="muted">
+        {job.platform} {job.worker && `on ${job.worker} · `}
+        {job.started_at && <Duration from={job.started_at} to={job.finished_at} />}
+      </span>
+      <Detail>{job.waiting_for && capitalize(job.waiting_for)}</Detail>
+    </div>
+  );
+}
+
+export function StageCard({ stage, number }: { stage: Stage; number: number }) {
+  return (
+    <Card title={`${number}. ${stage.service_env_id}`} aside={<StateBadge state={stage.state} />}>
+      <div class="stack fleet-stage">
+        {stage.push_ids.length === 0 && <p class="muted">Nothing has been released here.</p>}
+        {stage.push_ids.map((id) => (
+          <Installs key={id} pushId={id} />
+        ))}
+        {stage.canary_job_ids.length > 0 && (
+          <div>
+            <h3 class="muted small">Canaries</h3>
+            {stage.canary_job_ids.map((id) => (
+              <Canary key={id} id={id} />
+            ))}
+          </div>
+        )}
+      </div>
+    </Card>
+  );
+}

@@ -1,0 +1,68 @@
+import { post } from "../api";
+import { Button, Meter, Time } from "../components";
+import { capitalize } from "../format";
+import { useLive } from "../live";
+import { href } from "../router";
+import { useScope } from "../session";
+import type { JobInBrief, Worker } from "./messages";
+import { Detail } from "./parts";
+
+export function useWorkers() {
+  return useLive<{ workers: Worker[] }>("workers", "workers", "jobs");
+}
+
+export function stateOf(worker: Worker): string {
+  if (!worker.online) return "offline";
+  if (worker.quarantined) return "quarantined";
+  if (worker.drained) return worker.job_id === null ? "drained" : "draining";
+  if (worker.job_id !== null) return "building";
+  return worker.declining ? "declining" : "idle";
+}
+
+/** Why it gets no work, where its state does not say it all. */
+export function troubleOf(worker: Worker): string | null {
+  const trouble = worker.quarantined ?? (worker.online ? worker.declining : null);
+  return trouble && capitalize(trouble);
+}
+
+export function changeOf(job: Pick<JobInBrief, "track_id" | "patch_id">): string {
+  return job.patch_id === null ? job.track_id : `${job.track_id} · patch ${job.patch_id}`;
+}
+
+function CurrentJob({ id }: { id: number }) {
+  const job = useLive<JobInBrief>(`jobs/${id}`, "jobs").data;
+  const step = job?.steps.find(({ state }) => state === "running")?.name;
+  const progress = job?.progress;
+  return (
+    <div class="fleet-job">
+      <div>
+        <a href={href(`/jobs/${id}`)}>Job {id}</a> <span class="muted">{job && changeOf(job)}</span>
+      </div>
+      {progress ? (
+        <Meter fraction={progress.done / progress.total} label={`Progress of job ${id}`} />
+      ) : (
+        <Detail>{step && capitalize(step)}</Detail>
+      )}
+    </div>
+  );
+}
+
+export function Activity({ worker }: { worker: Worker }) {
+  if (worker.job_id !== null) return <CurrentJob id={worker.job_id} />;
+  if (worker.online) return <span class="muted">No job</span>;
+  return (
+    <span class="muted">
+      Last seen <Time at={worker.last_seen_at} />
+    </span>
+  );
+}
+
+export function WorkerActions({ worker, small }: { worker: Worker; small?: boolean }) {
+  if (!useScope("operate")) return null;
+  const order = worker.drained || worker.quarantined ? "resume" : "drain";
+  return (
+    <Button small={small} onClick={() => post(`workers/${order}`, { pattern: worker.name })}>
+      {capitalize(order)}
+    </Button>
+  );
+}

@@ -1,0 +1,98 @@
+import { Card, type Column, Empty, Loaded, Meter, PageHeader, StateBadge, Table } from "../components";
+import { formatBytes, plural } from "../format";
+import type { PageProps } from "../router";
+import type { Worker } from "./messages";
+import { Choice, countStates, Detail, SdkChips, WorkerLink } from "./parts";
+import { Activity, stateOf, troubleOf, useWorkers, WorkerActions } from "./worker-parts";
+
+const columns: Column<Worker>[] = [
+  {
+    title: "Worker",
+    cell: (worker) => (
+      <>
+        <WorkerLink name={worker.name} />
+        <Detail>
+          {worker.platform} · {worker.version}
+        </Detail>
+      </>
+    ),
+  },
+  {
+    title: "State",
+    cell: (worker) => (
+      <>
+        <StateBadge state={stateOf(worker)} />
+        <Detail>{troubleOf(worker)}</Detail>
+      </>
+    ),
+  },
+  { title: "Current job", class: "wide-only", cell: (worker) => <Activity worker={worker} /> },
+  {
+    title: "Machine",
+    class: "wide-only",
+    cell: (worker) => (
+      <>
+        {plural(worker.cores, "core")} · {formatBytes(worker.memory_bytes)}
+        <Detail>
+          {formatBytes(worker.disk_free_bytes)} disk free ·{" "}
+          <span class={worker.sandboxed ? "" : "toned tone-warn"} title={worker.sandbox_problem ?? ""}>
+            {worker.sandboxed ? "sandboxed" : "no sandbox"}
+          </span>
+        </Detail>
+      </>
+    ),
+  },
+  { title: "SDKs", class: "wide-only", cell: (worker) => <SdkChips sdks={worker.sdks} /> },
+  { title: "", class: "numeric", cell: (worker) => <WorkerActions worker={worker} small /> },
+];
+
+function Environment({ name, workers }: { name: string; workers: Worker[] }) {
+  const online = workers.filter((worker) => worker.online).length;
+  const busy = workers.filter((worker) => worker.online && worker.job_id !== null).length;
+  const load = (
+    <>
+      {online > 0 ? `${busy} of ${online} busy` : "None online"}
+      <Meter fraction={busy / online} label={`Load of ${name}`} />
+    </>
+  );
+  return (
+    <div class="fleet-workers">
+      <Card title={name} aside={load} flush>
+        <Table columns={columns} rows={workers} rowKey={(worker) => worker.name} />
+      </Card>
+    </div>
+  );
+}
+
+function Environments({ workers }: { workers: Worker[] }) {
+  if (workers.length === 0) {
+    return (
+      <Card>
+        <Empty title="No workers here yet">
+          Start one with <code>kernelfarm worker --coordinator URL --token-file enrol.token</code>.
+          The token is in the coordinator's data folder.
+        </Empty>
+      </Card>
+    );
+  }
+  const names = [...new Set(workers.map((worker) => worker.service_env_id))].sort();
+  return names.map((name) => (
+    <Environment key={name} name={name} workers={workers.filter((one) => one.service_env_id === name)} />
+  ));
+}
+
+export function WorkersPage({ query }: PageProps) {
+  const live = useWorkers();
+  const all = live.data?.workers ?? [];
+  const chosen = query.get("environment");
+  const shown = all.filter((worker) => chosen === null || worker.service_env_id === chosen);
+  const environments = all.map((worker) => worker.service_env_id);
+  return (
+    <>
+      <PageHeader title="Workers" subtitle={countStates(shown.map(stateOf).sort())}>
+        <Choice path="/workers" parameter="environment" chosen={chosen} values={environments} />
+      </PageHeader>
+      <Loaded live={live}>{() => <Environments workers={shown} />}</Loaded>
+    </>
+  );
+}
