@@ -41,8 +41,7 @@ TEST_F(CMakeSdkFile, WhatTheFileAloneDecidesIsFollowed) {
         "if(NOT DEFINED HIP_VERSION)\nset(HIP_VERSION [[6.0]])\nendif()",
         "if(CMAKE_SYSTEM_NAME STREQUAL Linux OR WHATEVER)\nset(HIP_VERSION 6.0)\nendif()",
         "set(HIP_VERSION 6.0)\nif(UNIX OR WIN32 AND APPLE)\nset(HIP_VERSION 1)\nendif()",
-        "set(HIP_VERSION 6.0)\nif(WHATEVER)\nset(OTHER 1)\nendif()\nreturn()\nset(HIP_VERSION "
-        "1)"}) {
+        "set(HIP_VERSION 6.0)\nif(ANY)\nset(OTHER 1)\nendif()\nreturn()\nset(HIP_VERSION 1)"}) {
     EXPECT_EQ(hip_by(text), "6.0") << text;
   }
   EXPECT_EQ(hip_by("if(WIN32)\nset(HIP_VERSION 6.0)\nendif()"), "5.1");
