@@ -10,7 +10,7 @@ import { WorkerLink } from "./parts";
 const deeds: Record<string, string> = {
   "POST jobs": "Submitted",
   "POST jobs/{id}/cancel": "Cancelled",
-  "POST jobs/{id}/retry": "Retried as",
+  "POST jobs/{id}/retry": "Retried",
   "PUT sdk-archives/{sha256}": "Uploaded an SDK archive",
   "POST sdks": "Added an SDK",
   "POST pushes": "Pushed",
@@ -30,12 +30,20 @@ const deeds: Record<string, string> = {
   "DELETE session": "Signed out",
 };
 
+/** A subject that has a page: "/api/v1/jobs/7/cancel", or "invocation 3 on lab-*". */
+const numbered = /^(?:\/api\/v1\/)?(job|rollout|invocation)(?:s\/| )(\d+)(?:\/\w+)?(.*)/;
+
+function withShortDigests(text: string): string {
+  return text.replace(/\b([\da-f]{12})[\da-f]{52}\b/g, "$1…");
+}
+
 function Subject({ entry: { action, subject } }: { entry: AuditEntry }) {
   if (action.includes("/workers/")) {
     return <span class="row">{subject.split(", ").map((name) => <WorkerLink name={name} />)}</span>;
   }
-  const [, kind, id, rest] = /^(?:\/api\/v1\/)?(job|rollout|invocation)(?:s\/| )(\d+)(?:\/\w+)?(.*)/.exec(subject) ?? [];
-  if (!kind) return <>{subject.replace(/^\/api\/v1\/[\w-]+\/?/, "")}</>;
+  const text = withShortDigests(subject);
+  const [, kind, id, rest] = numbered.exec(text) ?? [];
+  if (!kind) return <>{text.replace(/^\/api\/v1\/[\w-]+\/?/, "")}</>;
   return (
     <>
       <a href={href(`/${kind}s/${id}`)}>
@@ -55,7 +63,7 @@ const columns: Column<AuditEntry>[] = [
     cell: (entry) => (
       <div class="row">
         <span title={entry.action}>{deeds[entry.action.replace("/api/v1/", "")] ?? entry.action}</span>
-        <span class="muted">
+        <span class="muted" title={entry.subject}>
           <Subject entry={entry} />
         </span>
       </div>

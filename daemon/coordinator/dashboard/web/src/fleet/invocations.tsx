@@ -33,7 +33,7 @@ const columns: Column<Invocation>[] = [
         <a class="fleet-name" href={href(`/invocations/${id}`)}>
           Invocation {id}
         </a>
-        <div class="fleet-script mono muted">{script.slice(0, 200)}</div>
+        <div class="fleet-script mono muted">{script.slice(0, 200).trim().replaceAll("\n", " ↵ ")}</div>
       </>
     ),
   },

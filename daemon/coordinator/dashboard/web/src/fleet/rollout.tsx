@@ -48,8 +48,7 @@ function Standing({ rollout }: { rollout: Rollout }) {
   if (!rollout.reason) return null;
   return (
     <div class={`notice tone-${toneOf(rollout.state)}`}>
-      <strong>{words(rollout.state)}</strong>
-      <p>{capitalize(rollout.reason)}</p>
+      <strong>{capitalize(rollout.reason)}</strong>
     </div>
   );
 }
@@ -89,7 +88,7 @@ function Request({ rollout }: { rollout: Rollout }) {
   const { track_id, patch_id, commit_id } = rollout;
   return (
     <Card>
-      <dl class="facts">
+      <dl class="facts fleet-request">
         <Fact name="SDKs">
           <SdkChips sdks={rollout.sdks} />
         </Fact>

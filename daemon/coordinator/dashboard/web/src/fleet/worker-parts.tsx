@@ -11,7 +11,13 @@ export function useWorkers() {
   return useLive<{ workers: Worker[] }>("workers", "workers", "jobs");
 }
 
+/** The API lists it as quarantined, but resuming does not bring it back. */
+function isRevoked(worker: Worker): boolean {
+  return worker.quarantined === "revoked by an operator";
+}
+
 export function stateOf(worker: Worker): string {
+  if (isRevoked(worker)) return "revoked";
   if (!worker.online) return "offline";
   if (worker.quarantined) return "quarantined";
   if (worker.drained) return worker.job_id === null ? "drained" : "draining";
@@ -58,7 +64,7 @@ export function Activity({ worker }: { worker: Worker }) {
 }
 
 export function WorkerActions({ worker, small }: { worker: Worker; small?: boolean }) {
-  if (!useScope("operate")) return null;
+  if (!useScope("operate") || isRevoked(worker)) return null;
   const order = worker.drained || worker.quarantined ? "resume" : "drain";
   return (
     <Button small={small} onClick={() => post(`workers/${order}`, { pattern: worker.name })}>

@@ -12,7 +12,8 @@ const columns: Column<Worker>[] = [
       <>
         <WorkerLink name={worker.name} />
         <Detail>
-          {worker.platform} · {worker.version}
+          {worker.platform}
+          <span class="wide-only"> · {worker.version}</span>
         </Detail>
       </>
     ),
@@ -22,7 +23,9 @@ const columns: Column<Worker>[] = [
     cell: (worker) => (
       <>
         <StateBadge state={stateOf(worker)} />
-        <Detail>{troubleOf(worker)}</Detail>
+        <div class="fleet-trouble muted small wrap" title={troubleOf(worker) ?? undefined}>
+          {troubleOf(worker)}
+        </div>
       </>
     ),
   },
