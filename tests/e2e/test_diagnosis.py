@@ -68,7 +68,8 @@ def test_a_bad_pattern_is_refused_with_its_line(tmp_path):
 def test_one_mistake_is_shown_once_however_compilers_word_it():
     log = (
         'FAILED: a.cubin\nnvcc -arch=sm_86\nk.h(12): error: identifier "x" is undefined\n'
-        "FAILED: a.fatbin\nhipcc --offload-arch=gfx900\nk.h:12:3: error: undeclared identifier 'x'\n"
+        "FAILED: a.fatbin\nhipcc --offload-arch=gfx900\n"
+        "k.h:12:3: error: undeclared identifier 'x'\n"
     )
     shown = kernelfarm("diagnose", "-", stdin=log.encode()).stdout
     assert shown.count("source-error") == 1

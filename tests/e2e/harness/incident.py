@@ -64,12 +64,18 @@ def incident_track(repository):
 
     Both patches move to HIP 5.7 and version 5. Only MATCHED_PATCH also moves to NEW_HIPRT.
     """
-    branch = {"CMakeLists.txt": _cmake_lists(4), "kernel.hip": KERNEL, "kernel_rt.hip": RAY_TRACING_KERNEL}
+    branch = {
+        "CMakeLists.txt": _cmake_lists(4),
+        "kernel.hip": KERNEL,
+        "kernel_rt.hip": RAY_TRACING_KERNEL,
+    }
     repository.commit(branch | sdk_file(hip=HIP_5_2, hiprt=OLD_HIPRT))
     upgraded = {"CMakeLists.txt": _cmake_lists(5)}
     repository.patch(MISMATCHED_PATCH, upgraded | sdk_file(hip=HIP_5_7, hiprt=OLD_HIPRT))
     repository.patch(MATCHED_PATCH, upgraded | sdk_file(hip=HIP_5_7, hiprt=NEW_HIPRT))
-    return repository.track(sdks={"hip": HIP_5_2, "hiprt": OLD_HIPRT}, artifacts=["*.fatbin", "*.hipfb"])
+    return repository.track(
+        sdks={"hip": HIP_5_2, "hiprt": OLD_HIPRT}, artifacts=["*.fatbin", "*.hipfb"]
+    )
 
 
 def install_clang(hip_5_7, folder):
