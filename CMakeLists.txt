@@ -48,7 +48,10 @@ kernelfarm_module(forge daemon/coordinator/forge
 kernelfarm_module(blob daemon/coordinator/blob PUBLIC kf::platform kf::protocol)
 kernelfarm_module(store daemon/coordinator/store
   PUBLIC kf::protocol kf::forge kf::scheduler PRIVATE SQLite::SQLite3)
-kernelfarm_module(api daemon/coordinator/api PUBLIC kf::git kf::store kf::blob kf::net kf::config)
+kernelfarm_module(dashboard daemon/coordinator/dashboard PUBLIC kf::platform)
+include(cmake/Dashboard.cmake)
+kernelfarm_module(api daemon/coordinator/api
+  PUBLIC kf::dashboard kf::git kf::store kf::blob kf::net kf::config)
 kernelfarm_module(coordinator daemon/coordinator PUBLIC kf::api)
 
 # Only the command line sees both wings.

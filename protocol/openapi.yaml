@@ -6,7 +6,7 @@ info:
   description: |
     The coordinator's HTTP API. Every refusal is an `ErrorReply`. Later releases add routes, fields
     and error codes, and never remove or rename one, so ignore what you do not know.
-security: [{token: []}]
+security: [{token: []}, {cookie: []}]
 
 paths:
   /healthz:
@@ -43,6 +43,66 @@ paths:
       summary: The farm's figures, for Prometheus
       responses:
         "200": {description: The text format., content: {text/plain: {}}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /:
+    get:
+      summary: The dashboard's page
+      security: []
+      responses:
+        "200": {description: The page., content: {text/html: {}}}
+        "304": {description: It still has the ETag in If-None-Match.}
+
+  /assets/{name}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {enum: [app.js, app.css, icon.svg]}}
+    get:
+      summary: One of the dashboard's files
+      security: []
+      responses:
+        "200": {description: The file.}
+        "304": {description: It still has the ETag in If-None-Match.}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/session:
+    get:
+      summary: Who the caller is, if anyone
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Refusal"}
+    post:
+      summary: Exchange a token for a cookie
+      security: [{token: []}]
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Refusal"}
+    delete:
+      summary: End the cookie's session
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/events:
+    get:
+      summary: Hints to fetch again, as server-sent events
+      description: >-
+        Each `change` event has the data `{"subject": S}`, where S is `jobs`, `workers`, `sdks`,
+        `rollouts`, `invocations` or `audit`. None is replayed, so fetch everything on connecting.
+      responses:
+        "200":
+          description: A stream that ends with the caller's token or session.
+          content: {text/event-stream: {}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/tracks:
+    get:
+      summary: List the tracks, each with its latest 30 jobs
+      responses:
+        "200":
+          description: In the order of their ids.
+          content: {application/json: {schema: {$ref: "#/components/schemas/TrackList"}}}
         default: {$ref: "#/components/responses/Refusal"}
 
   /api/v1/jobs:
@@ -598,6 +658,11 @@ paths:
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
+    cookie:
+      type: apiKey
+      in: cookie
+      name: kernelfarm_session
+      description: "Any request but a GET must also carry `X-Kernelfarm-Csrf: 1`."
 
   parameters:
     JobId: {name: id, in: path, required: true, schema: {type: integer}}
@@ -611,6 +676,9 @@ components:
     Rollout:
       description: The rollout.
       content: {application/json: {schema: {$ref: "#/components/schemas/Rollout"}}}
+    Session:
+      description: The caller.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}
     Bytes:
       description: The file.
       content: {application/octet-stream: {}}
@@ -625,6 +693,36 @@ components:
   schemas:
     Sha256: {type: string, pattern: "^[0-9a-f]{64}$"}
     JobState: {enum: [queued, running, succeeded, failed, errored, cancelled]}
+    Session:
+      type: object
+      properties:
+        name: {type: [string, "null"], description: "The token's, if signed in."}
+        scopes: {type: array, items: {type: string}, description: Also implied and open ones.}
+        version: {type: string}
+    TrackList:
+      type: object
+      properties:
+        tracks:
+          type: array
+          items:
+            type: object
+            properties:
+              id: {type: string}
+              repository: {type: string, description: Without any credentials.}
+              branch: {type: string}
+              platforms: {type: array, items: {type: string}}
+              typical_seconds: {type: [number, "null"], description: Median of recent successes.}
+              recent: {type: array, items: {$ref: "#/components/schemas/RecentJob"}}
+    RecentJob:
+      type: object
+      properties:
+        id: {type: integer}
+        state: {$ref: "#/components/schemas/JobState"}
+        patch_id: {type: [integer, "null"]}
+        commit_id: {type: [string, "null"]}
+        category: {$ref: "#/components/schemas/Category"}
+        created_at: {type: string, format: date-time}
+        seconds: {type: [number, "null"]}
     Category:
       enum: [unknown, none, source-error, link-error, code-object-mismatch, unsupported-arch,
              host-compiler-mismatch, sdk-missing, device-libs-missing, compiler-crash,

@@ -29,6 +29,9 @@ sources '*.py' ':!tests/e2e' |
   xargs -0 mypy --strict --cache-dir build/mypy
 echo "== layers"
 python3 tests/lint/layers.py
-echo "== clang-tidy"
 deploy/build.sh release all >/dev/null
+echo "== tsc and eslint"
+npm --prefix daemon/coordinator/dashboard/web ci --silent --ignore-scripts --no-audit --no-fund
+npm --prefix daemon/coordinator/dashboard/web run --silent check
+echo "== clang-tidy"
 python3 tests/lint/tidy.py build/release

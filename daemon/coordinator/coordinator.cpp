@@ -36,7 +36,8 @@ class ServingCoordinator final : public Coordinator {
                      api::Storage storage)
       : options_(std::move(options)),
         lock_(std::move(lock)),
-        api_(std::move(config), std::move(storage), options_.anonymous_read) {}
+        api_(std::move(config), std::move(storage), options_.anonymous_read,
+             options_.dashboard_folder) {}
 
   Result<> serve(const std::string& listen) {
     const auto handle = [this](const net::Request& request) { return api_.handle(request); };
@@ -131,7 +132,7 @@ class ServingCoordinator final : public Coordinator {
     }
     KF_TRY(api_.expire_leases());
     leases_checked_at_ = now;
-    return {};
+    return api_.notice_roster_changes();
   }
 
   Time leases_checked_at_ = system_now();

@@ -39,6 +39,19 @@ def gate(tmp_path):
 
 
 @pytest.fixture
+def browser(farm, tmp_path):
+    """Headless Chromium, which closes before the farm. An error in its console fails the test."""
+    from harness.browser import Browser  # Only these tests need Selenium.
+
+    browser = Browser(tmp_path / "browser")
+    try:
+        yield browser
+        assert browser.console_errors() == []
+    finally:
+        browser.close()
+
+
+@pytest.fixture
 def example(tmp_path):
     return example_repository(tmp_path / "example")
 

@@ -56,7 +56,8 @@ def test_exactly_the_routes_described_as_open_need_no_token(farm, repository):
     hook = {"kind": "gitea", "secret_file": farm.data / "enrol.token", "track": "main"}
     farm.start({"main": repository.track()}, workers=0, hooks={"1": hook})
     for (method, path), operation in OPERATIONS.items():
-        response = farm.api(method, re.sub(r"\{\w+\}", "1", path), token=None)
+        value = "app.js" if path.startswith("/assets/") else "1"
+        response = farm.api(method, re.sub(r"\{\w+\}", value, path), token=None)
         assert response.status == (200 if operation.get("security") == [] else 401), path
 
 
@@ -102,6 +103,8 @@ def test_replies_hold_exactly_what_is_described(farm, repository, tmp_path):
     call(farm, "POST", f"{job}/retry", id=bad, status=201)
     call(farm, "POST", "/api/v1/tokens", {"name": "ci", "scopes": ["read"]}, status=201)
     call(farm, "GET", "/api/v1/tokens")
+    call(farm, "POST", "/api/v1/session")
+    assert len(call(farm, "GET", "/api/v1/tracks")["tracks"][0]["recent"]) == 4
     call(farm, "POST", "/api/v1/tokens/{name}/revoke", name="ci")
     assert call(farm, "GET", "/api/v1/audit")["entries"]
     call(farm, "GET", job, id=999, status=404)

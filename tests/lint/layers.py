@@ -7,7 +7,7 @@ from pathlib import Path
 
 GROUND_FLOOR = {"base", "platform", "protocol", "net", "config", "git", "client"}
 PIPELINE = {"pipeline", "source", "sdk", "compile", "diagnose", "inspect"}
-COORDINATOR = {"coordinator", "store", "blob", "forge", "scheduler", "api"}
+COORDINATOR = {"coordinator", "store", "blob", "forge", "scheduler", "api", "dashboard"}
 
 MAY_INCLUDE = (
     dict.fromkeys(GROUND_FLOOR, GROUND_FLOOR)
@@ -51,6 +51,7 @@ def faults_in(file: Path) -> Iterator[str]:
 def main() -> int:
     roots = map(Path, ("include", "protocol", "daemon"))
     files = sorted(file for root in roots for file in root.rglob("*.[ch]pp"))
+    files = [file for file in files if "node_modules" not in file.parts]
     faults = [f"{file}: {fault}" for file in files for fault in faults_in(file)]
     print("\n".join(faults) or f"{len(files)} files keep to their layers")
     return 1 if faults or not files else 0

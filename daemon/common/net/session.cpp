@@ -101,6 +101,7 @@ Session::Session(std::shared_ptr<Stream> stream, const ServerOptions& options,
                  asio::any_io_executor pool)
     : stream_(std::move(stream)), options_(options), pool_(std::move(pool)) {
   request_.peer = stream_->peer();
+  request_.is_encrypted = options_.certificate.has_value();
 }
 
 asio::awaitable<void> Session::run(std::optional<Error> refusal) {
@@ -154,10 +155,13 @@ Async<> Session::serve_request() {
   while (pending<Response>() == nullptr) {
     if (pending<Wait>() != nullptr) {
       KF_CO_TRY(co_await park());
+    } else if (pending<Send>() != nullptr) {
+      KF_CO_TRY(co_await send_part());
     } else {
       KF_CO_TRY(co_await receive());
     }
   }
+  if (is_sending_parts_) co_return Result<>();
   co_return co_await respond();
 }
 
@@ -224,6 +228,25 @@ Async<> Session::receive() {
     credit = std::min(options_.patience, credit - waiting.elapsed() + earned);
   }
   co_await decide(finish);
+  co_return Result<>();
+}
+
+Async<> Session::send_part() {
+  Send& part = *pending<Send>();
+  Result<std::string> head;
+  if (!is_sending_parts_) {
+    part.headers["connection"] = "close";
+    head = format_head("HTTP/1.1 200 OK", part.headers);
+    KF_CO_TRY(head);
+    is_sending_parts_ = true;
+    is_last_request_ = true;
+  }
+  const bool is_head_only = reader_.message().head.method == "HEAD";
+  const std::string_view bytes = is_head_only ? std::string_view() : part.bytes;
+  KF_CO_TRY(co_await stream_->write(*head, bytes, options_.patience));
+  const std::function<Reply()> end = [] { return Response(); };
+  const std::function<Reply()>& next = is_head_only ? end : part.resume;
+  co_await decide(next);
   co_return Result<>();
 }
 

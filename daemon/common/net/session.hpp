@@ -33,6 +33,7 @@ class Session {
   Async<> read_head();
   Async<> park();
   Async<> receive();
+  Async<> send_part();
   Async<> respond();
   Async<> send_streamed(std::string head, const StreamedBody& body);
   asio::awaitable<void> linger();
@@ -58,6 +59,7 @@ class Session {
   Reply reply_;
   std::optional<Error> malformed_;
   bool is_last_request_ = false;
+  bool is_sending_parts_ = false;
 };
 
 }  // namespace kernelfarm::net

@@ -46,8 +46,10 @@ net::Reply refuse_route(const net::Request& request, const std::vector<std::stri
 
 }  // namespace
 
-Api::Api(config::Config config, Storage storage, bool anonymous_read)
-    : farm_(std::make_unique<Farm>(std::move(config), std::move(storage), anonymous_read)) {}
+Api::Api(config::Config config, Storage storage, bool anonymous_read, fs::path dashboard_folder)
+    : farm_(std::make_unique<Farm>(std::move(config), std::move(storage), anonymous_read)) {
+  farm_->dashboard_folder = std::move(dashboard_folder);
+}
 
 Api::~Api() = default;
 
@@ -74,6 +76,7 @@ net::Reply Api::handle(const net::Request& request) {
 
 void Api::reconfigure(config::Config config) {
   farm_->reconfigure(std::move(config));
+  farm_->wakeups.changes.note({Subject::jobs, Subject::sdks});
 }
 
 Result<> Api::renew_leases() {

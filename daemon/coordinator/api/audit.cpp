@@ -24,6 +24,8 @@ std::string subject_of(const Call& call, const net::Response& response) {
 }
 
 void record_change(const Route& route, const Call& call, const net::Response& response) {
+  // Anyone may sign out, and without a session it changes nothing.
+  if (route.handle == &sign_out && call.subject->empty()) return;
   const protocol::AuditEntry entry{.who = call.caller,
                                    .action = fmt::format("{} {}", route.method, route.pattern),
                                    .subject = subject_of(call, response),
@@ -33,6 +35,8 @@ void record_change(const Route& route, const Call& call, const net::Response& re
     log::error("cannot audit {} on {} by {} from {}: {}", entry.action, entry.subject, entry.who,
                entry.peer, recorded.error().text());
   }
+  // These changes are rare, and most reach several subjects.
+  call.farm.wakeups.changes.note_everything();
 }
 
 /// Follows a reply through its bodies and waits to its response.

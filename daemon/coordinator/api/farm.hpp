@@ -23,6 +23,7 @@ struct Farm : Storage {
   [[nodiscard]] std::shared_ptr<const config::Config> config() const;
   void reconfigure(config::Config settings);
 
+  fs::path dashboard_folder;  ///< If set, its files replace the embedded ones.
   Gate gate;
   Stopwatch uptime;
   Wakeups wakeups;

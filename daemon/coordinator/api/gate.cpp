@@ -2,26 +2,18 @@
 
 #include <cstddef>
 #include <optional>
-#include <string_view>
+#include <utility>
 
 #include "kernelfarm/base/enum_names.hpp"
 #include "kernelfarm/base/log.hpp"
-#include "kernelfarm/base/text.hpp"
+
+#include "credentials.hpp"
 
 namespace kernelfarm::api {
 namespace {
 
 constexpr int most_failed_logins = 30;
 constexpr std::size_t most_peers_counted = 10'000;
-
-std::optional<std::string> bearer_of(const net::Request& request) {
-  constexpr std::string_view scheme = "bearer ";
-  const auto header = request.headers.find("authorization");
-  if (header == request.headers.end() || !to_lower(header->second).starts_with(scheme)) {
-    return std::nullopt;
-  }
-  return std::string(trim(std::string_view(header->second).substr(scheme.size())));
-}
 
 std::string token_advice(store::Scope scope) {
   if (scope == store::Scope::enrol) return "Workers enrol with the coordinator's enrol.token.";
@@ -31,25 +23,39 @@ std::string token_advice(store::Scope scope) {
 
 }  // namespace
 
+Result<std::optional<store::Token>> Gate::identify(const net::Request& request) {
+  if (const std::optional<std::string> secret = bearer_of(request)) {
+    Result<store::Token> token = store_.authenticate(*secret);
+    if (token.failed_with(ErrorCode::unauthorized) && count_failure(request.peer)) {
+      return fail(ErrorCode::too_many_requests, "too many bad tokens have come from {}",
+                  request.peer)
+          .with_hint("This token is not valid either. A valid one is served at once.");
+    }
+    KF_TRY(token);
+    return *std::move(token);
+  }
+  const std::optional<std::string> cookie = cookie_of(request);
+  if (!cookie) return std::nullopt;
+  KF_TRY(check_same_origin(request));
+  return store_.browser_session(*cookie);
+}
+
 Result<store::Token> Gate::admit(const net::Request& request, store::Scope scope) {
-  const std::optional<std::string> secret = bearer_of(request);
-  const bool is_open = anonymous_read_ && scope == store::Scope::read;
-  if (!secret) {
-    if (is_open) return store::Token{.scopes = {scope}};
+  KF_LET(std::optional<store::Token> token, identify(request));
+  if (!token) {
+    if (is_open(scope)) return store::Token{.scopes = {scope}};
+    if (cookie_of(request)) {
+      return fail(ErrorCode::unauthorized, "the session has ended").with_hint("Sign in again.");
+    }
     return fail(ErrorCode::unauthorized, "the request carries no token")
         .with_hint("Send the header `Authorization: Bearer TOKEN`.");
   }
-  Result<store::Token> token = store_.authenticate(*secret);
-  if (token.failed_with(ErrorCode::unauthorized) && count_failure(request.peer)) {
-    return fail(ErrorCode::too_many_requests, "too many bad tokens have come from {}", request.peer)
-        .with_hint("This token is not valid either. A valid one is served at once.");
-  }
-  if (token && !is_open && !token->allows(scope)) {
+  if (!is_open(scope) && !token->allows(scope)) {
     return fail(ErrorCode::forbidden, "the token `{}` lacks the scope `{}`", token->name,
                 name_of(scope))
         .with_hint(token_advice(scope));
   }
-  return token;
+  return *std::move(token);
 }
 
 bool Gate::count_failure(const std::string& peer) {

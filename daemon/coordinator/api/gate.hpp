@@ -2,6 +2,7 @@
 
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "kernelfarm/net/server.hpp"
@@ -16,6 +17,13 @@ class Gate {
  public:
   Gate(store::Store& store, bool anonymous_read) : store_(store), anonymous_read_(anonymous_read) {}
 
+  /// Whether `scope` needs no token.
+  [[nodiscard]] bool is_open(store::Scope scope) const {
+    return anonymous_read_ && scope == store::Scope::read;
+  }
+
+  /// The token that the request carries, or that its cookie still stands for.
+  Result<std::optional<store::Token>> identify(const net::Request& request);
   /// The caller's token, if it allows `scope`. A valid one is served whatever its peer has tried.
   Result<store::Token> admit(const net::Request& request, store::Scope scope);
 

@@ -15,6 +15,21 @@ net::Reply retry_job(const Call& call);
 // hooks.cpp
 net::Reply receive_hook(const Call& call);
 
+// page.cpp
+net::Reply show_page(const Call& call);
+net::Reply show_asset(const Call& call);
+
+// sessions.cpp
+net::Reply show_session(const Call& call);
+net::Reply sign_in(const Call& call);
+net::Reply sign_out(const Call& call);
+
+// events.cpp
+net::Reply stream_events(const Call& call);
+
+// tracks.cpp
+net::Reply list_tracks(const Call& call);
+
 // kernels.cpp
 net::Reply report_kernels(const Call& call);
 

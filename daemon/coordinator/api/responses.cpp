@@ -14,6 +14,7 @@ net::Response respond(std::string_view content_type, decltype(net::Response::bod
   return {.status = status,
           .headers = {{"content-type", std::string(content_type)},
                       {"cache-control", "no-store"},
+                      {"content-security-policy", "default-src 'none'; frame-ancestors 'none'"},
                       {"x-content-type-options", "nosniff"}},
           .body = std::move(body)};
 }

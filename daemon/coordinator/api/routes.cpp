@@ -20,6 +20,14 @@ const std::vector<Route>& routes() {
       {"GET", "/healthz", anyone, report_health},
       {"GET", "/metrics", Scope::read, report_metrics},
 
+      {"GET", "/", anyone, show_page},
+      {"GET", "/assets/{name}", anyone, show_asset},
+      {"GET", "/api/v1/session", anyone, show_session},
+      {"POST", "/api/v1/session", Scope::read, sign_in},
+      {"DELETE", "/api/v1/session", anyone, sign_out},
+      {"GET", "/api/v1/events", Scope::read, stream_events},
+      {"GET", "/api/v1/tracks", Scope::read, list_tracks},
+
       {"POST", "/api/v1/jobs", Scope::submit, submit_job},
       {"GET", "/api/v1/jobs", Scope::read, list_jobs},
       {"GET", "/api/v1/jobs/{id}", Scope::read, show_job},

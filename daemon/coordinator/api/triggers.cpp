@@ -59,6 +59,7 @@ Result<> add_branch_job(store::Firing& firing, const config::Config& config,
 Result<> fire_and_offer(Farm& farm, const store::Firing& firing) {
   KF_LET(const auto jobs, farm.store.fire_trigger(firing));
   for (const protocol::Job& job : jobs) {
+    farm.wakeups.job_changed(job.id);
     farm.wakeups.offer(scheduler::demand_of(job.request));
     log::info("job {} submitted by {}: track {} in {}", job.id, firing.kind, job.request.track_id,
               job.request.service_env_id);

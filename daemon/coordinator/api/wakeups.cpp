@@ -71,10 +71,12 @@ std::shared_ptr<net::Watch> Wakeups::watch_rollout(std::int64_t rollout) {
 
 void Wakeups::rollout_changed(std::int64_t rollout) {
   signals_.notify(rollout_topic(rollout));
+  changes.note({Subject::rollouts, Subject::sdks});
 }
 
 void Wakeups::job_changed(protocol::JobId job) {
   signals_.notify(job_topic(job));
+  changes.note({Subject::jobs, Subject::workers});
 }
 
 std::shared_ptr<net::Watch> Wakeups::watch_invocation(std::int64_t id) {
@@ -83,10 +85,12 @@ std::shared_ptr<net::Watch> Wakeups::watch_invocation(std::int64_t id) {
 
 void Wakeups::invocation_changed(std::int64_t id) {
   signals_.notify(invocation_topic(id));
+  changes.note({Subject::invocations});
 }
 
 void Wakeups::push_changed(std::int64_t push) {
   signals_.notify(push_topic(push));
+  changes.note({Subject::sdks, Subject::rollouts});
 }
 
 void Wakeups::log_grew(protocol::JobId job) {

@@ -10,6 +10,8 @@
 #include "kernelfarm/net/signals.hpp"
 #include "kernelfarm/scheduler/matching.hpp"
 
+#include "changes.hpp"
+
 namespace kernelfarm::api {
 
 /// Wakes the parked requests that a change concerns. Only a hint: whoever wakes asks the store.
@@ -48,6 +50,8 @@ class Wakeups {
   void wake_worker(const std::string& worker);
   /// Wakes one idle worker of each pool that could take a queued job, however large the pools.
   void offer(const scheduler::Demand& demand);
+
+  Changes changes;
 
  private:
   void wake_next_in(const scheduler::Pool& pool);

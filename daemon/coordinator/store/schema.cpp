@@ -238,6 +238,11 @@ CREATE TABLE tallies (
   events BIGINT NOT NULL,
   amount BIGINT NOT NULL,
   PRIMARY KEY (measure, labels, bucket)
+    R"sql(
+CREATE TABLE browser_sessions (
+  sha256 TEXT PRIMARY KEY,
+  token_sha256 TEXT NOT NULL,
+  expires_at BIGINT NOT NULL
 ))sql",
 };
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <stop_token>
+#include <string>
 
 #include "kernelfarm/blob/content_store.hpp"
 #include "kernelfarm/blob/log_store.hpp"
@@ -24,13 +25,17 @@ struct Farm;
 /// The farm's HTTP interface. It must outlive the server that calls it. Thread-safe.
 class Api {
  public:
-  Api(config::Config config, Storage storage, bool anonymous_read = false);
+  Api(config::Config config, Storage storage, bool anonymous_read = false,
+      fs::path dashboard_folder = {});
   ~Api();
 
   net::Reply handle(const net::Request& request);
   /// Ends the attempts whose workers have fallen silent, and wakes whoever waits on their jobs.
   /// Also offers the jobs whose pause after an errored attempt is over.
   Result<> expire_leases();
+  /// Tells the event streams, if there are any, of workers that changed or fell silent. Call it
+  /// often, and from one thread only.
+  Result<> notice_roster_changes();
   /// Moves on the rollouts whose pushes or canaries have finished.
   Result<> advance_rollouts();
   /// Until stopped, queues the jobs of the tracks whose schedule has come.
@@ -48,6 +53,8 @@ class Api {
 
  private:
   std::unique_ptr<Farm> farm_;
+  Stopwatch roster_age_;
+  std::string roster_digest_;
 };
 
 net::Response render_error(const Error& error);

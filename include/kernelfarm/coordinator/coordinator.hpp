@@ -21,6 +21,7 @@ struct Options {
   int client_patience_seconds = 60;
   std::chrono::seconds lease{90};
   bool anonymous_read = false;  ///< Whether the scope `read` needs no token.
+  fs::path dashboard_folder;    ///< If set, its files replace the embedded ones.
   /// Called several times a second, for as long as the store answers.
   std::function<void()> on_leases_checked = [] {};
 };

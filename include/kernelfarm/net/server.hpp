@@ -27,6 +27,7 @@ struct Request {
   Query query;
   Headers headers;
   std::string peer;  ///< The client's address.
+  bool is_encrypted = false;
 };
 
 struct Response {
@@ -37,8 +38,9 @@ struct Response {
 
 struct Wait;
 struct Receive;
+struct Send;
 /// What to do next with a request. An error is sent as `ServerOptions::render_error` says.
-using Reply = Result<std::variant<Response, Wait, Receive>>;
+using Reply = Result<std::variant<Response, Wait, Receive, Send>>;
 
 /// Parks the request until the watch is notified or the time is up, then asks `resume`. If the
 /// client goes away first, `resume` is not called.
@@ -53,6 +55,14 @@ struct Receive {
   std::uint64_t limit = 0;
   ByteSink sink;
   std::function<Reply()> finish;
+};
+
+/// Sends a part of a 200 response that has no set length, then asks `resume`. A later `Response` or
+/// error only ends it, and the connection with it.
+struct Send {
+  Headers headers;  ///< Only the first part's count.
+  std::string bytes;
+  std::function<Reply()> resume;
 };
 
 /// Receives a small body whole.

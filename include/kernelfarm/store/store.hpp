@@ -11,6 +11,7 @@
 
 #include "kernelfarm/base/time.hpp"
 #include "kernelfarm/protocol/access.hpp"
+#include "kernelfarm/protocol/dashboard.hpp"
 #include "kernelfarm/protocol/fleet.hpp"
 #include "kernelfarm/protocol/invocation.hpp"
 #include "kernelfarm/scheduler/reconcile.hpp"
@@ -58,6 +59,15 @@ class Store {
   /// revoked worker's.
   Result<Token> authenticate(const std::string& secret);
 
+  // Browsers' sessions.
+
+  /// Stores only the digests of the cookie and of the token that it stands for.
+  Result<> open_browser_session(const std::string& cookie, const std::string& token_secret,
+                                Duration lifetime);
+  /// The cookie's token, while both are in force.
+  Result<std::optional<Token>> browser_session(const std::string& cookie);
+  Result<> close_browser_session(const std::string& cookie);
+
   // The audit log.
 
   /// Gives the entry its id and time.
@@ -73,6 +83,8 @@ class Store {
   Result<protocol::Job> job(protocol::JobId id);
   /// The artifacts' descriptions come without their kernels, and there are no compiles.
   Result<protocol::JobPage> jobs(const JobFilter& filter);
+  /// Newest first.
+  Result<std::vector<protocol::RecentJob>> recent_jobs(const std::string& track_id, int limit);
   /// The track's latest successful branch build before the job, on the job's platform.
   Result<std::optional<protocol::Job>> baseline_of(const protocol::Job& job);
   /// Of the given attempt, else of the current one. A queued job has no current log.

@@ -1,0 +1,42 @@
+# Bundles the dashboard in the build folder, and embeds it in kf::dashboard.
+
+if(CMAKE_HOST_WIN32)
+  find_program(KERNELFARM_NPM npm.cmd REQUIRED)
+else()
+  find_program(KERNELFARM_NPM npm REQUIRED)
+endif()
+
+function(kernelfarm_embed_dashboard web work)
+  file(MAKE_DIRECTORY "${work}")
+  set(manifests "${web}/package.json" "${web}/package-lock.json")
+  add_custom_command(OUTPUT "${work}/installed.stamp"
+    COMMAND "${CMAKE_COMMAND}" -E copy ${manifests} .
+    COMMAND "${KERNELFARM_NPM}" ci --omit=dev --ignore-scripts --prefer-offline --no-audit --no-fund
+      --no-update-notifier --loglevel=error
+    COMMAND "${CMAKE_COMMAND}" -E touch installed.stamp
+    DEPENDS ${manifests}
+    WORKING_DIRECTORY "${work}" COMMENT "Installing the dashboard's packages" VERBATIM)
+
+  # The sources are copied, because the bundler looks for packages beside them.
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${web}/src/*")
+  set(bundles "${work}/app.js" "${work}/app.css")
+  add_custom_command(OUTPUT ${bundles}
+    COMMAND "${CMAKE_COMMAND}" -E rm -rf src
+    COMMAND "${CMAKE_COMMAND}" -E copy_directory "${web}/src" src
+    COMMAND "${CMAKE_COMMAND}" -E copy "${web}/tsconfig.json" .
+    COMMAND "${KERNELFARM_NPM}" run --silent build -- --outdir=.
+    DEPENDS "${work}/installed.stamp" "${web}/tsconfig.json" ${sources}
+    WORKING_DIRECTORY "${work}" COMMENT "Bundling the dashboard" VERBATIM)
+
+  set(files "${web}/index.html" "${web}/icon.svg" ${bundles})
+  set(script "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake")
+  add_custom_command(OUTPUT "${work}/embedded.cpp"
+    COMMAND "${CMAKE_COMMAND}" "-DFILES=${files}" "-DOUTPUT=${work}/embedded.cpp" -P "${script}"
+    DEPENDS ${files} "${script}" COMMENT "Embedding the dashboard" VERBATIM)
+  target_sources(kf_dashboard PRIVATE "${work}/embedded.cpp")
+  target_include_directories(kf_dashboard PRIVATE "${web}/..")
+  set_source_files_properties("${work}/embedded.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
+kernelfarm_embed_dashboard("${PROJECT_SOURCE_DIR}/daemon/coordinator/dashboard/web"
+  "${PROJECT_BINARY_DIR}/dashboard")

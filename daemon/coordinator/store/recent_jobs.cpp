@@ -1,0 +1,24 @@
+#include <chrono>
+
+#include "kernelfarm/store/store.hpp"
+
+#include "sql.hpp"
+
+namespace kernelfarm::store {
+
+Result<std::vector<protocol::RecentJob>> Store::recent_jobs(const std::string& track_id,
+                                                            int limit) {
+  constexpr std::string_view query = R"sql(
+      SELECT id, state, patch_id, commit_id, category, created_at, finished_at - started_at
+      FROM jobs WHERE track_id = ? ORDER BY id DESC LIMIT ?)sql";
+  KF_LET(auto jobs, database_->read([&](Transaction& sql) {
+    return sql.all<protocol::RecentJob>(query, track_id, limit);
+  }));
+  // The database counts in milliseconds.
+  for (protocol::RecentJob& job : jobs) {
+    if (job.seconds) *job.seconds /= std::milli::den;
+  }
+  return jobs;
+}
+
+}  // namespace kernelfarm::store
