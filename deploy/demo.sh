@@ -141,14 +141,19 @@ start_farm() {
 
 suggest_next() {
   if [ "$stay" = no ]; then
-    echo "The farm stops now. On a terminal and without --exit, it stays up for you to try."
+    echo "The farm stops now. On a terminal and without --exit, it stays up for you to try,"
+    echo "and prints a link that signs you in to its dashboard."
     echo "The kernels, the configuration and the daemons' logs are in $state."
     return
   fi
   local upgrade="asks for HIP 5.7, which this farm lacks"
   [ "$hip_version" = 5.2.21153 ] || upgrade="asks for HIP 5.7"
   cat <<TEXT
-The farm stays up until you press Ctrl-C. In another terminal:
+The farm stays up until you press Ctrl-C. This link signs you in to its dashboard:
+
+  $KERNELFARM_URL/#/sign-in?token=$KERNELFARM_TOKEN
+
+In another terminal:
 
   export PATH=$(printf %q "$(dirname "$program")"):\$PATH KERNELFARM_URL=$KERNELFARM_URL
   export KERNELFARM_TOKEN=\$(cat $(printf %q "$state/coordinator/admin.token"))
