@@ -238,6 +238,7 @@ CREATE TABLE tallies (
   events BIGINT NOT NULL,
   amount BIGINT NOT NULL,
   PRIMARY KEY (measure, labels, bucket)
+))sql",
     R"sql(
 CREATE TABLE browser_sessions (
   sha256 TEXT PRIMARY KEY,
