@@ -71,9 +71,15 @@ target_compile_definitions(kf_base PRIVATE KERNELFARM_VERSION="${PROJECT_VERSION
 if(KERNELFARM_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
-  if(NOT WIN32)
+  # Sources that only other builds link are compiled here too, for the warnings and clang-tidy.
+  if(WIN32)
+    add_library(linted OBJECT tests/stand-ins/setup.cpp tests/stand-ins/stand_in.cpp)
+  else()
+    add_library(linted OBJECT daemon/common/platform/static/host_setup.cpp)
     add_subdirectory(tests/fuzz)
   endif()
+  target_link_libraries(linted PRIVATE kf::base kernelfarm_warnings)
+  set_target_properties(linted PROPERTIES UNITY_BUILD OFF)
 endif()
 
 include(cmake/Packaging.cmake)

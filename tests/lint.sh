@@ -35,3 +35,9 @@ npm --prefix daemon/coordinator/dashboard/web ci --silent --ignore-scripts --no-
 npm --prefix daemon/coordinator/dashboard/web run --silent check
 echo "== clang-tidy"
 python3 tests/lint/tidy.py build/release
+if [ -d build/windows ]; then
+  deploy/build.sh windows all >/dev/null
+  python3 tests/lint/tidy.py build/windows kf_platform platform_test test_child stand-ins
+else
+  lacking "build/windows (tests/wine.sh makes it)" "clang-tidy on the Windows code"
+fi

@@ -15,6 +15,7 @@ constexpr DWORD share_everything = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHA
 constexpr std::uint64_t locked_byte = std::uint64_t{1} << 62U;
 
 HANDLE native(std::intptr_t handle) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a handle is a number, not an address.
   return reinterpret_cast<HANDLE>(handle);
 }
 

@@ -46,7 +46,8 @@ Result<Invocation> invocation_of(const fs::path& program, std::vector<std::strin
 std::wstring environment_block(const Environment& environment) {
   std::map<std::wstring, std::wstring> entries;
   for (const auto& [name, value] : environment) {
-    entries[windows::upper_cased(windows::widen(name))] = windows::widen(name + '=' + value);
+    entries[windows::upper_cased(windows::widen(name))] =
+        windows::widen(fmt::format("{}={}", name, value));
   }
   std::wstring block;
   for (const auto& [name, entry] : entries)
@@ -80,8 +81,8 @@ class StartAttributes {
   static constexpr DWORD_PTR job_list = ProcThreadAttributeValue(13, FALSE, TRUE, FALSE);
 
   bool set(DWORD_PTR attribute, std::span<HANDLE> handles) {
-    return ::UpdateProcThreadAttribute(list(), 0, attribute, handles.data(), handles.size_bytes(),
-                                       nullptr, nullptr);
+    return ::UpdateProcThreadAttribute(list(), 0, attribute, static_cast<void*>(handles.data()),
+                                       handles.size_bytes(), nullptr, nullptr);
   }
 
   std::vector<std::byte> storage_;
