@@ -46,12 +46,15 @@ def proxy_url(farm, repository):
         server.shutdown()
 
 
-def test_signing_in_and_live_updates_work_under_a_prefix(farm, proxy_url, browser):
+def test_signing_in_and_live_updates_work_under_a_prefix(farm, proxy_url, browser, tmp_path):
     browser.sign_in(farm, url=proxy_url)
     [cookie] = browser.driver.execute_cdp_cmd("Storage.getCookies", {})["cookies"]
     assert cookie["path"] == f"{PREFIX}/api/v1"
     assert farm.token not in browser.driver.current_url
 
-    browser.open("/jobs")
-    browser.find(f"a[href='#/jobs/{farm.submit()}']")
-    browser.find(f"a[href='#/jobs/{farm.submit()}']")
+    browser.open("/workers")
+    for name in ("lab-1", "lab-2"):
+        farm.add_worker(name)
+        browser.wait_for_text(name)
+    browser.screenshot(tmp_path / "phone.png", width=390, scheme="dark")
+    assert browser.script("return innerWidth") == 390
