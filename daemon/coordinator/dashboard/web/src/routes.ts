@@ -1,5 +1,9 @@
 import type { ComponentType } from "preact";
 import { fleetRoutes } from "./fleet/routes";
+import { JobPage, LogPage } from "./job/job";
+import { JobsPage } from "./jobs/jobs";
+import { SubmitPage } from "./jobs/submit";
+import { OverviewPage } from "./overview/overview";
 import type { PageProps } from "./router";
 import type { Scope } from "./session";
 
@@ -14,5 +18,10 @@ export interface Route {
 }
 
 export const routes: Route[] = [
+  { path: "/", page: OverviewPage, tab: { title: "Overview", key: "o" } },
+  { path: "/jobs", page: JobsPage, tab: { title: "Jobs", key: "j" } },
+  { path: "/jobs/new", page: SubmitPage, scope: "submit" },
+  { path: "/jobs/:id", page: JobPage },
+  { path: "/jobs/:id/log", page: LogPage },
   ...fleetRoutes,
 ];

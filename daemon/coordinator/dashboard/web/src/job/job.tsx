@@ -1,0 +1,100 @@
+import "./job.css";
+import { post } from "../api";
+import { Button, Loaded, PageHeader, StateBadge } from "../components";
+import { capitalize } from "../format";
+import type { Job } from "../jobs/messages";
+import { changeOf, isFinished, Progress, statusOf } from "../jobs/parts";
+import { useLive } from "../live";
+import { LogView } from "../log";
+import { href, navigate, type PageProps } from "../router";
+import { Attempts, Details, Steps } from "./details";
+import { CompilerWarnings, Diagnosis } from "./diagnosis";
+import { Kernels } from "./kernels";
+import { Architectures, Artifacts, Timeline } from "./results";
+
+function Action({ job }: { job: Job }) {
+  async function retry() {
+    const { id } = await post<Job>(`jobs/${job.id}/retry`);
+    navigate(href(`/jobs/${id}`));
+  }
+  const cancel = () => post(`jobs/${job.id}/cancel`);
+
+  return isFinished(job) ? (
+    <Button key="retry" scope="submit" onClick={retry}>
+      Retry
+    </Button>
+  ) : (
+    <Button key="cancel" scope="submit" kind="danger" disabled={job.cancel_requested} onClick={cancel}>
+      Cancel
+    </Button>
+  );
+}
+
+function Header({ job, inLog }: { job: Job; inLog?: boolean }) {
+  return (
+    <PageHeader
+      title={`#${job.id} ${job.track_id} · ${changeOf(job)}`}
+      badge={<StateBadge state={job.state} />}
+      subtitle={statusOf(job)}
+    >
+      <a class="button" href={href(`/jobs/${job.id}${inLog ? "" : "/log"}`)}>
+        {inLog ? "Summary" : "Full log"}
+      </a>
+      <Action job={job} />
+    </PageHeader>
+  );
+}
+
+function Summary({ job }: { job: Job }) {
+  const finished = isFinished(job);
+  return (
+    <>
+      <Header job={job} />
+      {job.state === "running" && <Progress job={job} />}
+      <div class="columns">
+        <div class="stack">
+          <Diagnosis job={job} />
+          {job.warnings.map((warning) => (
+            <p class="notice tone-warn">{capitalize(warning)}</p>
+          ))}
+          {finished && <Architectures job={job} />}
+          <Steps job={job} />
+          <Timeline job={job} />
+          {finished && job.artifacts.length > 0 && <Kernels jobId={job.id} />}
+          <CompilerWarnings job={job} />
+          <LogView key="log" jobId={job.id} attempt={job.attempt || null} live={!finished} />
+        </div>
+        <aside class="stack">
+          <Details job={job} />
+          <Attempts job={job} />
+          <Artifacts job={job} />
+        </aside>
+      </div>
+    </>
+  );
+}
+
+export function JobPage({ id }: PageProps) {
+  const live = useLive<Job>(`jobs/${id}`, "jobs", "workers");
+  return <Loaded live={live}>{(job) => <Summary job={job} />}</Loaded>;
+}
+
+export function LogPage({ id, query }: PageProps) {
+  const live = useLive<Job>(`jobs/${id}`, "jobs");
+  const number = (name: string) => Math.max(Math.trunc(Number(query.get(name))), 0) || null;
+  return (
+    <Loaded live={live}>
+      {(job) => (
+        <>
+          <Header job={job} inLog />
+          <LogView
+            jobId={job.id}
+            attempt={number("attempt") ?? (job.attempt || null)}
+            line={number("line")}
+            live={!isFinished(job)}
+          />
+        </>
+      )}
+    </Loaded>
+  );
+}

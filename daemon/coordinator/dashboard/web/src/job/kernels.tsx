@@ -1,0 +1,81 @@
+import { useState } from "preact/hooks";
+import { Badge, Button, Card, type Column, ErrorNotice, Table } from "../components";
+import { words } from "../format";
+import type { KernelReport, KernelRow, Resources } from "../jobs/messages";
+import { useLive } from "../live";
+import { href } from "../router";
+
+const rowsAtFirst = 12;
+
+function resource(title: string, name: keyof Resources, classes = ""): Column<KernelRow> {
+  function cell({ now, before }: KernelRow) {
+    const value = now?.[name] ?? null;
+    if (value === null) return <span class="muted">–</span>;
+    const growth = value - (before?.[name] ?? value);
+    if (growth === 0) return value;
+    return (
+      <>
+        {value}{" "}
+        <span class={`small toned tone-${growth > 0 ? "bad" : "good"}`}>
+          {growth > 0 ? `+${growth}` : `−${-growth}`}
+        </span>
+      </>
+    );
+  }
+  return { title, cell, class: `numeric ${classes}` };
+}
+
+function Name({ row: { name, change, flags } }: { row: KernelRow }) {
+  const notes = flags.length > 0 ? flags : change === "none" ? [] : [change];
+  return (
+    <div class="row">
+      <code class="wrap">{name}</code>
+      {notes.map((note) => (
+        <Badge tone={change === "worse" ? "warn" : "idle"}>{words(note)}</Badge>
+      ))}
+    </div>
+  );
+}
+
+const columns: Column<KernelRow>[] = [
+  { title: "Kernel", cell: (row) => <Name row={row} /> },
+  { title: "Target", class: "mono nowrap", cell: ({ target, format }) => target ?? format },
+  resource("Registers", "registers"),
+  resource("Spills", "spills"),
+  resource("Scalar", "scalar_registers", "wide-only"),
+  resource("Scalar spills", "scalar_spills", "wide-only"),
+  resource("Stack", "stack_bytes", "wide-only"),
+  resource("Shared", "shared_bytes", "wide-only"),
+];
+
+/** A finished job's kernels, changes first. */
+export function Kernels({ jobId }: { jobId: number }) {
+  const { data, error } = useLive<KernelReport>(`jobs/${jobId}/kernels`);
+  const [all, setAll] = useState(false);
+  if (error) return <ErrorNotice error={error} />;
+  if (!data?.kernels.length) return null;
+
+  const { kernels, baseline_job_id: baseline } = data;
+  const rows = all ? kernels : kernels.slice(0, rowsAtFirst);
+  const comparison = baseline ? (
+    <a href={href(`/jobs/${baseline}`)}>Compared with job {baseline}</a>
+  ) : (
+    "No branch build to compare with"
+  );
+  return (
+    <Card title="Kernels" aside={comparison} flush>
+      <Table
+        columns={columns}
+        rows={rows}
+        rowKey={({ artifact, format, target, name }) => [artifact, format, target, name].join()}
+      />
+      {rows.length < kernels.length && (
+        <div class="list-row">
+          <Button small onClick={() => setAll(true)}>
+            Show all {kernels.length}
+          </Button>
+        </div>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,62 @@
+import type { BuildError, Job } from "../jobs/messages";
+
+/** One cause, which may have broken many outputs, and which each compiler words its own way. */
+export interface Mistake {
+  first: BuildError;
+  /** The first error of each other wording. */
+  rewordings: BuildError[];
+  architectures: string[];
+}
+
+/** The first error for each `key`, in order. */
+function distinct(errors: BuildError[], key: (error: BuildError) => unknown): BuildError[] {
+  const seen = new Set<unknown>();
+  return errors.filter((error) => !seen.has(key(error)) && seen.add(key(error)));
+}
+
+function causeOf({ category, file, line, message }: BuildError): string {
+  return `${category} ${file && line ? `${file}:${line}` : message}`;
+}
+
+export function mistakesOf(errors: BuildError[]): Mistake[] {
+  return distinct(errors, causeOf).map((first) => {
+    const alike = errors.filter((error) => causeOf(error) === causeOf(first));
+    return {
+      first,
+      rewordings: distinct(alike, ({ message }) => message).slice(1),
+      architectures: [...new Set(alike.flatMap(({ gpu_arch }) => gpu_arch ?? []))],
+    };
+  });
+}
+
+export interface Architecture {
+  name: string;
+  errors: BuildError[];
+  seconds: number;
+}
+
+/** Every architecture that the job compiled for, or failed to, in the order of their names. */
+export function architecturesOf({ compiles, artifacts, summary }: Job): Architecture[] {
+  const names = [
+    ...[...compiles, ...summary.errors].map(({ gpu_arch }) => gpu_arch),
+    ...artifacts.flatMap(({ objects }) => objects.map(({ target }) => target)),
+  ];
+  const bare = (name: string | null) => name?.split(":")[0];
+  return [...new Set(names.flatMap((name) => bare(name) ?? []))]
+    .sort((a, b) => a.localeCompare(b, "en", { numeric: true }))
+    .map((name) => ({
+      name,
+      errors: summary.errors.filter(({ gpu_arch }) => bare(gpu_arch) === name),
+      seconds: compiles
+        .filter(({ gpu_arch }) => bare(gpu_arch) === name)
+        .reduce((sum, { seconds }) => sum + seconds, 0),
+    }));
+}
+
+/** The message with the worker's folder taken off the front of its file's path. */
+export function shortMessage({ message, file }: { message: string; file: string | null }): string {
+  const start = file ? message.indexOf(file) : -1;
+  return start > 0 && /^(\/|[A-Za-z]:[\\/])\S*$/.test(message.slice(0, start))
+    ? message.slice(start)
+    : message;
+}

@@ -1,0 +1,53 @@
+import { words } from "../format";
+import { useLive } from "../live";
+import { href, navigate } from "../router";
+import { categories, jobStates, type TrackList } from "./messages";
+
+const names = ["track_id", "state", "category", "patch_id", "commit_id", "worker"] as const;
+type Name = (typeof names)[number];
+export type Filter = Partial<Record<Name, string>>;
+
+export function filterOf(query: URLSearchParams): Filter {
+  return Object.fromEntries(names.filter((n) => query.get(n)).map((n) => [n, query.get(n)]));
+}
+
+export function Filters({ filter }: { filter: Filter }) {
+  const tracks = useLive<TrackList>("tracks").data?.tracks ?? [];
+
+  function change({ currentTarget }: { currentTarget: HTMLInputElement | HTMLSelectElement }) {
+    navigate(href("/jobs", { ...filter, [currentTarget.name]: currentTarget.value.trim() }));
+  }
+
+  const choice = (name: Name, all: string, values: string[], show = words) => (
+    <select name={name} aria-label={all} value={filter[name] ?? ""} onChange={change}>
+      <option value="">{all}</option>
+      {values.map((value) => (
+        <option value={value}>{show(value)}</option>
+      ))}
+    </select>
+  );
+  // Not controlled, so that a live update leaves half-typed text alone.
+  const text = (name: Name, label: string) => (
+    <input
+      key={`${name}=${filter[name]}`}
+      name={name}
+      placeholder={label}
+      aria-label={label}
+      defaultValue={filter[name]}
+      onChange={change}
+    />
+  );
+
+  const trackIds = tracks.map(({ id }) => id);
+  return (
+    <div class="filters" role="search">
+      {choice("track_id", "All tracks", trackIds, String)}
+      {choice("state", "All states", jobStates)}
+      {choice("category", "All causes", categories)}
+      {text("patch_id", "Patch")}
+      {text("commit_id", "Commit")}
+      {text("worker", "Worker")}
+      {Object.keys(filter).length > 0 && <a href="#/jobs">Clear</a>}
+    </div>
+  );
+}

@@ -1,0 +1,59 @@
+import { Meter } from "../components";
+import { capitalize, plural, words } from "../format";
+import { href } from "../router";
+import { useScope } from "../session";
+import type { Job } from "./messages";
+
+export function isFinished({ state }: { state: string }): boolean {
+  return state !== "queued" && state !== "running";
+}
+
+export function changeOf({ patch_id }: { patch_id: number | null }): string {
+  return patch_id === null ? "branch" : `patch ${patch_id}`;
+}
+
+/** What the job is doing, or what came of it, in a line. */
+export function statusOf(job: Job): string {
+  if (job.state === "queued") return capitalize(job.waiting_for ?? "waiting for a worker");
+  if (job.state === "succeeded") return plural(job.artifacts.length, "artifact");
+  if (job.state === "cancelled") return "Cancelled";
+  if (job.state === "running") {
+    if (job.cancel_requested) return "Cancelling";
+    const step = job.steps.find(({ state }) => state === "running")?.name ?? "starting";
+    const progress = step === "build" && job.progress;
+    return progress ? `Build: ${progress.done} of ${progress.total}` : words(step);
+  }
+  const { category, errors } = job.summary;
+  if (category === "none") return capitalize(job.attempts.at(-1)?.reason ?? job.state);
+  return errors[0]?.file ? `${words(category)} in ${errors[0].file}` : words(category);
+}
+
+export function JobLink({ job }: { job: Job }) {
+  return (
+    <a class="job-link" href={href(`/jobs/${job.id}`)}>
+      <span class="muted">#{job.id}</span> {job.track_id} · {changeOf(job)}
+    </a>
+  );
+}
+
+export function CommitLink({ commit_id }: { commit_id: string }) {
+  return (
+    <a class="mono" href={href("/jobs", { commit_id })} title={commit_id}>
+      {commit_id.slice(0, 10)}
+    </a>
+  );
+}
+
+export function Progress({ job }: { job: Job }) {
+  const fraction = job.progress ? job.progress.done / job.progress.total : 0;
+  return <Meter fraction={fraction} label={`Progress of job ${job.id}`} />;
+}
+
+export function NewJobLink({ track_id }: { track_id?: string | null }) {
+  if (!useScope("submit")) return null;
+  return (
+    <a class="button primary" href={href("/jobs/new", { track_id })}>
+      New job
+    </a>
+  );
+}

@@ -1,0 +1,88 @@
+import { Card, Duration, Fact, Loaded, Meter, useNow } from "../components";
+import type { Worker } from "../fleet/messages";
+import { formatDuration } from "../format";
+import type { Job, JobList, Track } from "../jobs/messages";
+import { JobLink, Progress, statusOf } from "../jobs/parts";
+import { useLive } from "../live";
+import { href } from "../router";
+
+function ExpectedEnd({ job, tracks }: { job: Job; tracks: Track[] }) {
+  const now = useNow(1);
+  const typical = tracks.find(({ id }) => id === job.track_id)?.typical_seconds;
+  if (!typical || !job.started_at) return null;
+  const left = Math.ceil(typical - (now - Date.parse(job.started_at)) / 1000);
+  return <>{left > 0 ? `about ${formatDuration(left)} left` : "longer than usual"}</>;
+}
+
+function ActiveJob({ job, tracks }: { job: Job; tracks: Track[] }) {
+  const running = job.state === "running";
+  return (
+    <div class="list-row active-job">
+      <JobLink job={job} />
+      <Duration from={(running && job.started_at) || job.created_at} to={null} />
+      {running && <Progress job={job} />}
+      <span class="muted small wrap">
+        {statusOf(job)} {running && `on ${job.worker}`}
+      </span>
+      <span class="muted small">{running && <ExpectedEnd job={job} tracks={tracks} />}</span>
+    </div>
+  );
+}
+
+export function Activity({ state, tracks }: { state: "running" | "queued"; tracks: Track[] }) {
+  const list = useLive<JobList>(`jobs?state=${state}&limit=8`, "jobs", "workers");
+  const more = list.data?.next && <a href={href("/jobs", { state })}>See all</a>;
+  return (
+    <Card title={state === "running" ? "Running" : "Waiting"} aside={more} flush>
+      <Loaded live={list}>
+        {({ jobs }) =>
+          jobs.length > 0 ? (
+            jobs.map((job) => <ActiveJob key={job.id} job={job} tracks={tracks} />)
+          ) : (
+            <p class="card-body muted">No job is {state === "running" ? state : "waiting"}.</p>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}
+
+function Load({ workers }: { workers: Worker[] }) {
+  if (workers.length === 0) {
+    return (
+      <p class="muted">
+        No worker has enrolled. Start one with <code>kernelfarm worker</code>.
+      </p>
+    );
+  }
+  const online = workers.filter((worker) => worker.online);
+  const free = online.filter(({ job_id }) => job_id === null);
+  const resting = free.filter((each) => each.drained || each.quarantined || each.declining).length;
+  const busy = online.length - free.length;
+  return (
+    <div class="stack">
+      <p class="figure">
+        <strong>
+          {busy} of {online.length}
+        </strong>
+        online workers are building
+      </p>
+      <Meter fraction={busy / online.length} label="The fleet's load" />
+      <dl class="facts">
+        <Fact name="Idle">{String(free.length - resting)}</Fact>
+        <Fact name="Taking no jobs">{resting}</Fact>
+        <Fact name="Offline">{workers.length - online.length}</Fact>
+        <Fact name="Cores online">{online.reduce((sum, { cores }) => sum + cores, 0)}</Fact>
+      </dl>
+    </div>
+  );
+}
+
+export function FleetLoad() {
+  const list = useLive<{ workers: Worker[] }>("workers", "workers", "jobs");
+  return (
+    <Card title="Fleet" aside={<a href="#/workers">Workers</a>}>
+      <Loaded live={list}>{({ workers }) => <Load workers={workers} />}</Loaded>
+    </Card>
+  );
+}

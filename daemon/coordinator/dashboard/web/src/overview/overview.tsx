@@ -1,0 +1,44 @@
+import "./overview.css";
+import { Card, Loaded, PageHeader } from "../components";
+import { JobTable } from "../jobs/jobs";
+import type { JobList, TrackList } from "../jobs/messages";
+import { NewJobLink } from "../jobs/parts";
+import { useLive } from "../live";
+import { Activity, FleetLoad } from "./activity";
+import { Tracks } from "./tracks";
+
+function LatestJobs() {
+  const jobs = useLive<JobList>("jobs?limit=8", "jobs").data?.jobs;
+  if (!jobs?.length) return null;
+  return (
+    <Card title="Latest jobs" aside={<a href="#/jobs">All jobs</a>} flush>
+      <JobTable jobs={jobs} />
+    </Card>
+  );
+}
+
+export function OverviewPage() {
+  const list = useLive<TrackList>("tracks", "jobs");
+  return (
+    <>
+      <PageHeader title="Overview">
+        <NewJobLink />
+      </PageHeader>
+      <Loaded live={list}>
+        {({ tracks }) => (
+          <div class="columns">
+            <div class="stack">
+              <Tracks tracks={tracks} />
+              <div class="activities">
+                <Activity state="running" tracks={tracks} />
+                <Activity state="queued" tracks={tracks} />
+              </div>
+              <LatestJobs />
+            </div>
+            <FleetLoad />
+          </div>
+        )}
+      </Loaded>
+    </>
+  );
+}
