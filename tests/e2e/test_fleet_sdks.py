@@ -1,10 +1,13 @@
 """Adding SDKs to a running farm, pushing them to workers, and listing who has them."""
 
+import re
 import shutil
+import signal
 
 import pytest
 import yaml
 from harness import cmake_project, fake_sdk, kernelfarm, wait_until, write_archive
+from harness.farm import write_config
 from test_openapi import call
 
 LINUX = ["--platform", "linux-amd64"]
@@ -107,6 +110,20 @@ def test_a_version_never_changes(farm, tracks, toy, tmp_path):
 
     for version, reason in (("1.0", "other content"), ("0.9", "configuration")):
         assert reason in farm.cli("sdk", "add", "toy", version, *LINUX, other, expect=3).stderr
+
+
+def test_configuring_an_added_version_changes_nothing_and_is_warned_of(farm, tracks, toy, tmp_path):
+    farm.start(tracks, workers=0)
+    farm.cli("sdk", "add", "toy", "1.0", *LINUX, toy)
+    write_config(farm.config, tracks, [fake_sdk(tmp_path, files={"other": "content"})])
+    warning = re.compile("toy 1.0 for linux-amd64 is ignored")
+
+    farm.coordinator.process.send_signal(signal.SIGHUP)
+    farm.coordinator.wait_for_output(warning)
+    farm.restart_coordinator()
+    farm.coordinator.wait_for_output(warning)
+
+    assert (listed(farm)["origin"], listed(farm)["service_env_ids"]) == ("added", [])
 
 
 def test_a_push_that_reaches_nobody_releases_nothing(farm, tracks, toy):

@@ -7,6 +7,7 @@
 #include "invocations.hpp"
 #include "responses.hpp"
 #include "routes.hpp"
+#include "sdk_offers.hpp"
 
 namespace kernelfarm::api {
 namespace {
@@ -77,6 +78,7 @@ net::Reply Api::handle(const net::Request& request) {
 void Api::reconfigure(config::Config config) {
   farm_->reconfigure(std::move(config));
   farm_->wakeups.changes.note({Subject::jobs, Subject::sdks});
+  warn_of_ignored_sdks(*farm_);
 }
 
 Result<> Api::renew_leases() {

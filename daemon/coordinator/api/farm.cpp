@@ -5,12 +5,16 @@
 #include "kernelfarm/base/enum_names.hpp"
 #include "kernelfarm/base/log.hpp"
 
+#include "sdk_offers.hpp"
+
 namespace kernelfarm::api {
 
 Farm::Farm(config::Config settings, Storage storage, bool anonymous_read)
     : Storage(std::move(storage)),
       gate(store, anonymous_read),
-      config_(std::make_shared<const config::Config>(std::move(settings))) {}
+      config_(std::make_shared<const config::Config>(std::move(settings))) {
+  warn_of_ignored_sdks(*this);
+}
 
 std::shared_ptr<const config::Config> Farm::config() const {
   const std::scoped_lock lock(config_mutex_);

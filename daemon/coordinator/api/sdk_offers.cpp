@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernelfarm/base/log.hpp"
 #include "kernelfarm/base/text.hpp"
 
 namespace kernelfarm::api {
@@ -24,6 +25,22 @@ Result<std::vector<protocol::Sdk>> configured_sdks(Farm& farm) {
   std::vector<protocol::Sdk> sdks = farm.config()->sdks;
   std::erase_if(sdks, [&](const protocol::Sdk& sdk) { return has_namesake(added, sdk); });
   return sdks;
+}
+
+void warn_of_ignored_sdks(Farm& farm) {
+  const auto added = farm.store.added_sdks();
+  if (!added) {
+    log::warning("cannot list the added SDKs: {}", added.error().text());
+    return;
+  }
+  const auto configuration = farm.config();
+  for (const protocol::Sdk& sdk : configuration->sdks) {
+    if (!has_namesake(*added, sdk)) continue;
+    log::warning(
+        "the configuration's {} {} for {} is ignored, since that version was added earlier. "
+        "Release the added one with `kernelfarm sdk push`, or give this one another version.",
+        sdk.name, sdk.version, sdk.platform);
+  }
 }
 
 Result<protocol::Plan> plan_with_releases(Farm& farm, const protocol::JobRequest& request,

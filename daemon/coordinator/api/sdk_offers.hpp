@@ -16,6 +16,9 @@ bool are_namesakes(const protocol::Sdk& one, const protocol::Sdk& other);
 /// The configuration's SDKs, but for any that would change a version that was added earlier.
 Result<std::vector<protocol::Sdk>> configured_sdks(Farm& farm);
 
+/// Logs each SDK that `configured_sdks` leaves out.
+void warn_of_ignored_sdks(Farm& farm);
+
 /// The configuration's plan, with the added SDKs that are released in the request's environment.
 Result<protocol::Plan> plan_with_releases(Farm& farm, const protocol::JobRequest& request,
                                           const std::string& platform);
