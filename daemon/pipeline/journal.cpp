@@ -46,6 +46,10 @@ Failure Journal::explain(protocol::Category category, const Error& error) {
   return failure;
 }
 
+std::string Journal::redacted(std::string_view text) const {
+  return redactor_.redacted(text);
+}
+
 void Journal::start_diagnosis(diagnose::Context context) {
   const std::scoped_lock lock(mutex_);
   end_line();

@@ -32,6 +32,8 @@ class Journal {
   void warn(std::string_view warning);
   /// Logs a failure that the farm found, and gives it as a summary's entry.
   protocol::Failure explain(protocol::Category category, const Error& error);
+  /// The text without the job's secrets.
+  [[nodiscard]] std::string redacted(std::string_view text) const;
 
   /// Reads the log from here on for progress and errors. What git or a download recovered from
   /// earlier is then never taken for the cause of a failed build.

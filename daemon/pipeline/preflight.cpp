@@ -212,7 +212,10 @@ std::vector<Doom> doomed_edges(std::string_view commands, const compile::Setting
   DryRun dry_run(build, sdks);
   std::vector<Doom> doomed;
   for (const std::string& line : split(commands, '\n')) {
-    if (std::optional<Doom> doom = dry_run.follow_edge(line)) doomed.push_back(*std::move(doom));
+    std::optional<Doom> doom = dry_run.follow_edge(line);
+    if (!doom) continue;
+    doom->command = trim(line);
+    doomed.push_back(*std::move(doom));
     if (doomed.size() == most_doomed_edges) break;
   }
   return doomed;

@@ -18,6 +18,7 @@ struct Doom {
   std::optional<std::string> target;  ///< Its output, relative to the build folder.
   std::string gpu_arch;
   Error error;
+  std::string command;  ///< Its whole edge.
 };
 
 /// Fails as `invalid_input` if one of a job's SDKs `requires` what the others are not.

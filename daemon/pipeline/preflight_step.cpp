@@ -1,10 +1,14 @@
 #include <algorithm>
+#include <cstddef>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "kernelfarm/diagnose/reproduce.hpp"
 #include "kernelfarm/platform/machine.hpp"
 
+#include "diagnosis_context.hpp"
 #include "preflight.hpp"
 #include "steps.hpp"
 
@@ -43,6 +47,8 @@ Verdict Steps::preflight() {
   if (doomed.empty()) return std::nullopt;
 
   journal_.say("Preflight: nothing is compiled, since these commands cannot succeed");
+  const diagnose::Context context = diagnosis_context(plan_, stage_);
+  std::size_t reproduce_bytes = 0;
   Fault fault;
   for (const Doom& doom : doomed) {
     if (doom.target) journal_.say("FAILED: " + *doom.target);
@@ -50,6 +56,10 @@ Verdict Steps::preflight() {
         fault.diagnosed.emplace_back(journal_.explain(doom.category, doom.error));
     failure.target = doom.target;
     failure.gpu_arch = doom.gpu_arch;
+    std::optional<std::string> reproduce =
+        diagnose::reproduction(journal_.redacted(doom.command), doom.target.value_or(""), context);
+    reproduce_bytes += reproduce ? reproduce->size() : 0;
+    if (reproduce_bytes <= diagnose::max_reproduce_bytes) failure.reproduce = std::move(reproduce);
   }
   return fault;
 }

@@ -29,6 +29,8 @@ def build_both_ways(farm, **request):
     compiled = farm.build("unchecked", expect="failed", **request)
     assert b"$ ninja" in farm.log(compiled["id"])
     assert [entry[:2] for entry in entries(stopped)] == [entry[:2] for entry in entries(compiled)]
+    repeats = [sorted(e["reproduce"] for e in errors(job)) for job in (stopped, compiled)]
+    assert repeats[0] == repeats[1]
     return stopped
 
 

@@ -5,12 +5,12 @@
 #include <vector>
 
 #include "kernelfarm/base/text.hpp"
+#include "kernelfarm/diagnose/reproduce.hpp"
 
 #include "encoding.hpp"
 #include "gpu_arch.hpp"
 #include "hints.hpp"
 #include "paths.hpp"
-#include "reproduce.hpp"
 
 namespace kernelfarm::diagnose {
 namespace {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "kernelfarm/diagnose/reproduce.hpp"
+
 namespace kernelfarm::diagnose {
 namespace {
 

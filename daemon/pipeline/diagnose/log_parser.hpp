@@ -21,7 +21,6 @@ class LogParser {
   /// Past this many failed edges, those nearest to the root cause are kept.
   static constexpr std::size_t max_failures = 500;
   /// Of all the entries' commands together. Later entries get none.
-  static constexpr std::size_t max_reproduce_bytes = 262'144;
 
   explicit LogParser(Context context);
 

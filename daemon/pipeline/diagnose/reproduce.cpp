@@ -1,4 +1,4 @@
-#include "reproduce.hpp"
+#include "kernelfarm/diagnose/reproduce.hpp"
 
 #include <fmt/format.h>
 
