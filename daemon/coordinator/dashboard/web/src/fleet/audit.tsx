@@ -39,7 +39,13 @@ function withShortDigests(text: string): string {
 
 function Subject({ entry: { action, subject } }: { entry: AuditEntry }) {
   if (action.includes("/workers/")) {
-    return <span class="row">{subject.split(", ").map((name) => <WorkerLink name={name} />)}</span>;
+    return (
+      <span class="row">
+        {subject.split(", ").map((name) => (
+          <WorkerLink name={name} />
+        ))}
+      </span>
+    );
   }
   const text = withShortDigests(subject);
   const [, kind, id, rest] = numbered.exec(text) ?? [];
@@ -62,7 +68,9 @@ const columns: Column<AuditEntry>[] = [
     class: "wrap",
     cell: (entry) => (
       <div class="row">
-        <span title={entry.action}>{deeds[entry.action.replace("/api/v1/", "")] ?? entry.action}</span>
+        <span title={entry.action}>
+          {deeds[entry.action.replace("/api/v1/", "")] ?? entry.action}
+        </span>
         <span class="muted" title={entry.subject}>
           <Subject entry={entry} />
         </span>
@@ -74,13 +82,27 @@ const columns: Column<AuditEntry>[] = [
 
 export function AuditPage({ query }: PageProps) {
   const cursor = query.get("cursor");
-  const live = useLive<{ entries: AuditEntry[]; next: string | null }>(withQuery("audit", { cursor }), "audit");
+  const live = useLive<{ entries: AuditEntry[]; next: string | null }>(
+    withQuery("audit", { cursor }),
+    "audit",
+  );
   const next = live.data?.next;
   return (
     <>
-      <PageHeader title="Audit log" subtitle="Every change to the farm, with the token that made it.">
-        {cursor && <a class="button" href={href("/audit")}>Newest</a>}
-        {next && <a class="button" href={href("/audit", { cursor: next })}>Older</a>}
+      <PageHeader
+        title="Audit log"
+        subtitle="Every change to the farm, with the token that made it."
+      >
+        {cursor && (
+          <a class="button" href={href("/audit")}>
+            Newest
+          </a>
+        )}
+        {next && (
+          <a class="button" href={href("/audit", { cursor: next })}>
+            Older
+          </a>
+        )}
       </PageHeader>
       <Loaded live={live}>
         {({ entries }) => (
@@ -88,7 +110,9 @@ export function AuditPage({ query }: PageProps) {
             {entries.length > 0 ? (
               <Table columns={columns} rows={entries} rowKey={({ id }) => id} />
             ) : (
-              <Empty title="No changes yet">Submissions, drains, rollouts and tokens will show here.</Empty>
+              <Empty title="No changes yet">
+                Submissions, drains, rollouts and tokens will show here.
+              </Empty>
             )}
           </Card>
         )}

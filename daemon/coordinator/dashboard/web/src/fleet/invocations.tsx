@@ -1,4 +1,13 @@
-import { Card, type Column, Empty, Loaded, PageHeader, StateBadge, Table, Time } from "../components";
+import {
+  Card,
+  type Column,
+  Empty,
+  Loaded,
+  PageHeader,
+  StateBadge,
+  Table,
+  Time,
+} from "../components";
 import { useLive } from "../live";
 import { href, type PageProps } from "../router";
 import type { Invocation, Run } from "./messages";
@@ -33,7 +42,9 @@ const columns: Column<Invocation>[] = [
         <a class="fleet-name" href={href(`/invocations/${id}`)}>
           Invocation {id}
         </a>
-        <div class="fleet-script mono muted">{script.slice(0, 200).trim().replaceAll("\n", " ↵ ")}</div>
+        <div class="fleet-script mono muted">
+          {script.slice(0, 200).trim().replaceAll("\n", " ↵ ")}
+        </div>
       </>
     ),
   },
@@ -42,7 +53,9 @@ const columns: Column<Invocation>[] = [
     cell: (invocation) => (
       <div class="row">
         <StateBadge state={outcomeOf(invocation)} />
-        <span class="muted small wide-only">{countStates(invocation.results.map(({ state }) => state))}</span>
+        <span class="muted small wide-only">
+          {countStates(invocation.results.map(({ state }) => state))}
+        </span>
       </div>
     ),
   },
@@ -71,8 +84,8 @@ export function InvocationsPage() {
               <Table columns={columns} rows={invocations} rowKey={({ id }) => id} />
             ) : (
               <Empty title="No script has been run">
-                Try <code>kernelfarm invoke --machine-pattern '*' --script 'df -h .'</code> on workers
-                that were started with <code>--allow-invoke</code>.
+                Try <code>kernelfarm invoke --machine-pattern '*' --script 'df -h .'</code> on
+                workers that were started with <code>--allow-invoke</code>.
               </Empty>
             )}
           </Card>
@@ -93,9 +106,17 @@ function RunCard({ run }: { run: Run }) {
         </div>
       </header>
       <div class="card-body fleet-output">
-        {run.stdout && <pre class="code-block" tabIndex={0} aria-label="Standard output">{run.stdout}</pre>}
+        {run.stdout && (
+          <pre class="code-block" tabIndex={0} aria-label="Standard output">
+            {run.stdout}
+          </pre>
+        )}
         {run.stderr && <h3 class="muted small">Standard error</h3>}
-        {run.stderr && <pre class="code-block" tabIndex={0} aria-label="Standard error">{run.stderr}</pre>}
+        {run.stderr && (
+          <pre class="code-block" tabIndex={0} aria-label="Standard error">
+            {run.stderr}
+          </pre>
+        )}
         {!run.stdout && !run.stderr && <p class="muted">{silences[run.state] ?? "No output."}</p>}
       </div>
     </section>
@@ -106,15 +127,22 @@ function InvocationView({ invocation }: { invocation: Invocation }) {
   const { id, shell, timeout_seconds } = invocation;
   const started = (
     <>
-      Started <Time at={invocation.created_at} /> by {invocation.created_by}, on {targetOf(invocation)}
+      Started <Time at={invocation.created_at} /> by {invocation.created_by}, on{" "}
+      {targetOf(invocation)}
     </>
   );
   return (
     <>
-      <PageHeader title={`Invocation ${id}`} badge={<StateBadge state={outcomeOf(invocation)} />} subtitle={started} />
+      <PageHeader
+        title={`Invocation ${id}`}
+        badge={<StateBadge state={outcomeOf(invocation)} />}
+        subtitle={started}
+      />
       <Card title="Script" aside={`${shell ?? "Default shell"} · at most ${timeout_seconds} s`}>
         <div class="fleet-output">
-          <pre class="code-block" tabIndex={0}>{invocation.script}</pre>
+          <pre class="code-block" tabIndex={0}>
+            {invocation.script}
+          </pre>
         </div>
       </Card>
       {invocation.results.map((run) => (

@@ -1,5 +1,15 @@
 import { post } from "../api";
-import { Badge, Button, Card, Fact, Loaded, PageHeader, StateBadge, Time, toneOf } from "../components";
+import {
+  Badge,
+  Button,
+  Card,
+  Fact,
+  Loaded,
+  PageHeader,
+  StateBadge,
+  Time,
+  toneOf,
+} from "../components";
 import { capitalize, words } from "../format";
 import { useLive } from "../live";
 import { href, type PageProps } from "../router";
@@ -25,11 +35,18 @@ function Actions({ rollout }: { rollout: Rollout }) {
         </Button>
       )}
       {(state === "running" || state === "awaiting-approval") && (
-        <Button confirm={`Abort rollout ${id}? What it has released stays released.`} onClick={order("abort")}>
+        <Button
+          confirm={`Abort rollout ${id}? What it has released stays released.`}
+          onClick={order("abort")}
+        >
           Abort
         </Button>
       )}
-      <Button kind="danger" confirm={`Withdraw all that rollout ${id} has released?`} onClick={order("rollback")}>
+      <Button
+        kind="danger"
+        confirm={`Withdraw all that rollout ${id} has released?`}
+        onClick={order("rollback")}
+      >
         Roll back
       </Button>
     </>
@@ -112,7 +129,11 @@ function RolloutView({ rollout }: { rollout: Rollout }) {
   );
   return (
     <>
-      <PageHeader title={`Rollout ${rollout.id}`} badge={<StateBadge state={rollout.state} />} subtitle={started}>
+      <PageHeader
+        title={`Rollout ${rollout.id}`}
+        badge={<StateBadge state={rollout.state} />}
+        subtitle={started}
+      >
         <Actions rollout={rollout} />
       </PageHeader>
       <Standing rollout={rollout} />

@@ -1,4 +1,15 @@
-import { Card, type Column, Empty, Loaded, PageHeader, StateBadge, StateIcon, Table, Time, toneOf } from "../components";
+import {
+  Card,
+  type Column,
+  Empty,
+  Loaded,
+  PageHeader,
+  StateBadge,
+  StateIcon,
+  Table,
+  Time,
+  toneOf,
+} from "../components";
 import { useLive } from "../live";
 import { href } from "../router";
 import type { Rollout } from "./messages";
@@ -51,7 +62,10 @@ export function RolloutsPage() {
   const live = useLive<{ rollouts: Rollout[] }>("rollouts", "rollouts");
   return (
     <>
-      <PageHeader title="Rollouts" subtitle="New SDKs go through the environments in order, behind canary jobs." />
+      <PageHeader
+        title="Rollouts"
+        subtitle="New SDKs go through the environments in order, behind canary jobs."
+      />
       <Loaded live={live}>
         {({ rollouts }) => (
           <Card flush>
@@ -60,7 +74,11 @@ export function RolloutsPage() {
             ) : (
               <Empty title="No rollouts yet">
                 Start one with{" "}
-                <code>kernelfarm rollout start --sdks NAME=VERSION --service-env-id UATEST,PROD --track-id TRACK</code>.
+                <code>
+                  kernelfarm rollout start --sdks NAME=VERSION --service-env-id UATEST,PROD
+                  --track-id TRACK
+                </code>
+                .
               </Empty>
             )}
           </Card>

@@ -14,7 +14,12 @@ export const fleetRoutes: Route[] = [
   { path: "/sdks", page: SdksPage, tab: { title: "SDKs", key: "s" } },
   { path: "/rollouts", page: RolloutsPage, tab: { title: "Rollouts", key: "r" } },
   { path: "/rollouts/:id", page: RolloutPage },
-  { path: "/invocations", page: InvocationsPage, scope: "invoke", tab: { title: "Invocations", key: "i" } },
+  {
+    path: "/invocations",
+    page: InvocationsPage,
+    scope: "invoke",
+    tab: { title: "Invocations", key: "i" },
+  },
   { path: "/invocations/:id", page: InvocationPage, scope: "invoke" },
   { path: "/audit", page: AuditPage, scope: "admin", tab: { title: "Audit", key: "a" } },
 ];

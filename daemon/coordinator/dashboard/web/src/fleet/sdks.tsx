@@ -8,15 +8,25 @@ import { useWorkers } from "./worker-parts";
 
 function releaseOf(sdk: Sdk): string {
   if (sdk.origin === "configuration") return "Released everywhere";
-  return sdk.service_env_ids.length > 0 ? `Released in ${sdk.service_env_ids.join(", ")}` : "Not released";
+  return sdk.service_env_ids.length > 0
+    ? `Released in ${sdk.service_env_ids.join(", ")}`
+    : "Not released";
 }
 
 function byNameThenNewest(left: Sdk, right: Sdk): number {
-  return left.name.localeCompare(right.name) || right.version.localeCompare(left.version, "en", { numeric: true });
+  return (
+    left.name.localeCompare(right.name) ||
+    right.version.localeCompare(left.version, "en", { numeric: true })
+  );
 }
 
 function Cell({ install }: { install?: Install }) {
-  if (!install) return <td class="fleet-absent" title="Not installed">·</td>;
+  if (!install)
+    return (
+      <td class="fleet-absent" title="Not installed">
+        ·
+      </td>
+    );
   return (
     <td title={install.message ?? words(install.state)}>
       <StateIcon state={install.state} />
@@ -116,7 +126,12 @@ export function SdksPage({ query }: PageProps) {
   return (
     <>
       <PageHeader title="SDKs" subtitle={subtitle}>
-        <Choice path="/sdks" parameter="name" chosen={chosen} values={all.map(({ name }) => name)} />
+        <Choice
+          path="/sdks"
+          parameter="name"
+          chosen={chosen}
+          values={all.map(({ name }) => name)}
+        />
       </PageHeader>
       <FailedInstalls sdks={shown} />
       <Loaded live={live}>{() => <Platforms sdks={shown} />}</Loaded>

@@ -1,5 +1,16 @@
 import { withQuery } from "../api";
-import { Card, type Column, Duration, Empty, Fact, Loaded, PageHeader, StateBadge, Table, Time } from "../components";
+import {
+  Card,
+  type Column,
+  Duration,
+  Empty,
+  Fact,
+  Loaded,
+  PageHeader,
+  StateBadge,
+  Table,
+  Time,
+} from "../components";
 import { formatBytes } from "../format";
 import { useLive } from "../live";
 import { href, type PageProps } from "../router";
@@ -28,7 +39,9 @@ function RecentJobs({ worker }: { worker: string }) {
           jobs.length > 0 ? (
             <Table columns={jobColumns} rows={jobs} rowKey={(job) => job.id} />
           ) : (
-            <Empty title="It has built nothing yet">It takes jobs for its environment and platform.</Empty>
+            <Empty title="It has built nothing yet">
+              It takes jobs for its environment and platform.
+            </Empty>
           )
         }
       </Loaded>
@@ -41,7 +54,9 @@ function Trouble({ worker }: { worker: Worker }) {
   if (!trouble) return null;
   return (
     <div class={`notice ${worker.quarantined ? "tone-bad" : "tone-warn"}`}>
-      <strong>{worker.quarantined ? "The coordinator gives it no jobs" : "It declines jobs"}</strong>
+      <strong>
+        {worker.quarantined ? "The coordinator gives it no jobs" : "It declines jobs"}
+      </strong>
       <p>{trouble}</p>
     </div>
   );
@@ -63,7 +78,9 @@ function Machine({ worker }: { worker: Worker }) {
         <Fact name="Cores">{worker.cores}</Fact>
         <Fact name="Memory">{formatBytes(worker.memory_bytes)}</Fact>
         <Fact name="Disk">{formatBytes(worker.disk_free_bytes)} free</Fact>
-        <Fact name="Sandbox">{worker.sandboxed ? "On" : `Off: ${worker.sandbox_problem ?? "unknown cause"}`}</Fact>
+        <Fact name="Sandbox">
+          {worker.sandboxed ? "On" : `Off: ${worker.sandbox_problem ?? "unknown cause"}`}
+        </Fact>
         <Fact name="Scripts">{worker.allows_invoke ? "Allowed" : "Refused"}</Fact>
         <Fact name="SDKs">
           <SdkChips sdks={worker.sdks} />

@@ -1,4 +1,13 @@
-import { Card, type Column, Empty, Loaded, Meter, PageHeader, StateBadge, Table } from "../components";
+import {
+  Card,
+  type Column,
+  Empty,
+  Loaded,
+  Meter,
+  PageHeader,
+  StateBadge,
+  Table,
+} from "../components";
 import { formatBytes, plural } from "../format";
 import type { PageProps } from "../router";
 import type { Worker } from "./messages";
@@ -38,7 +47,10 @@ const columns: Column<Worker>[] = [
         {plural(worker.cores, "core")} · {formatBytes(worker.memory_bytes)}
         <Detail>
           {formatBytes(worker.disk_free_bytes)} disk free ·{" "}
-          <span class={worker.sandboxed ? "" : "toned tone-warn"} title={worker.sandbox_problem ?? ""}>
+          <span
+            class={worker.sandboxed ? "" : "toned tone-warn"}
+            title={worker.sandbox_problem ?? ""}
+          >
             {worker.sandboxed ? "sandboxed" : "no sandbox"}
           </span>
         </Detail>
@@ -80,7 +92,11 @@ function Environments({ workers }: { workers: Worker[] }) {
   }
   const names = [...new Set(workers.map((worker) => worker.service_env_id))].sort();
   return names.map((name) => (
-    <Environment key={name} name={name} workers={workers.filter((one) => one.service_env_id === name)} />
+    <Environment
+      key={name}
+      name={name}
+      workers={workers.filter((one) => one.service_env_id === name)}
+    />
   ));
 }
 
