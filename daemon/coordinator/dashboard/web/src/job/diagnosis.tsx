@@ -14,6 +14,11 @@ function placeOf({ file, line }: Finding): string | null {
   return file && line ? `${file}:${line}` : file;
 }
 
+function Message({ finding }: { finding: Finding }) {
+  const text = shortMessage(finding);
+  return <pre class={`code-block ${/^[ \d|~]*\^/m.test(text) ? "with-caret" : ""}`}>{text}</pre>;
+}
+
 function MistakeView({ job, mistake }: { job: Job; mistake: Mistake }) {
   const { first, rewordings, architectures } = mistake;
   return (
@@ -25,7 +30,7 @@ function MistakeView({ job, mistake }: { job: Job; mistake: Mistake }) {
           {first.log_line ? `Log line ${first.log_line}` : "Open the log"} →
         </a>
       </header>
-      <pre class="code-block">{shortMessage(first)}</pre>
+      <Message finding={first} />
       {first.hint && <p>{first.hint}</p>}
       {architectures.length > 0 && (
         <div class="row">
@@ -39,7 +44,7 @@ function MistakeView({ job, mistake }: { job: Job; mistake: Mistake }) {
         <details>
           <summary>{plural(rewordings.length, "other message")} about this line</summary>
           {rewordings.map((error) => (
-            <pre class="code-block">{shortMessage(error)}</pre>
+            <Message finding={error} />
           ))}
         </details>
       )}
@@ -64,7 +69,7 @@ export function Diagnosis({ job }: { job: Job }) {
       {views.slice(0, mistakesInSight)}
       {views.length === 0 && (
         <p class="mistake">
-          {capitalize(job.attempts.at(-1)?.reason ?? "No cause was recognised. Read the log below.")}
+          {capitalize(job.attempts.at(-1)?.reason ?? "The log below has the cause.")}
         </p>
       )}
       {rest.length > 0 && (

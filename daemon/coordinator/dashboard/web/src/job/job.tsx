@@ -24,7 +24,7 @@ function Action({ job }: { job: Job }) {
       Retry
     </Button>
   ) : (
-    <Button key="cancel" scope="submit" kind="danger" disabled={job.cancel_requested} onClick={cancel}>
+    <Button scope="submit" kind="danger" disabled={job.cancel_requested} onClick={cancel}>
       Cancel
     </Button>
   );
@@ -51,7 +51,7 @@ function Summary({ job }: { job: Job }) {
     <>
       <Header job={job} />
       {job.state === "running" && <Progress job={job} />}
-      <div class="columns">
+      <div class="job columns">
         <div class="stack">
           <Diagnosis job={job} />
           {job.warnings.map((warning) => (
@@ -62,13 +62,13 @@ function Summary({ job }: { job: Job }) {
           <Timeline job={job} />
           {finished && job.artifacts.length > 0 && <Kernels jobId={job.id} />}
           <CompilerWarnings job={job} />
-          <LogView key="log" jobId={job.id} attempt={job.attempt || null} live={!finished} />
         </div>
         <aside class="stack">
           <Details job={job} />
           <Attempts job={job} />
           <Artifacts job={job} />
         </aside>
+        <LogView jobId={job.id} attempt={job.attempt || null} live={!finished} />
       </div>
     </>
   );

@@ -8,6 +8,8 @@ export interface Mistake {
   architectures: string[];
 }
 
+const byName = (a: string, b: string) => a.localeCompare(b, "en", { numeric: true });
+
 /** The first error for each `key`, in order. */
 function distinct(errors: BuildError[], key: (error: BuildError) => unknown): BuildError[] {
   const seen = new Set<unknown>();
@@ -24,7 +26,7 @@ export function mistakesOf(errors: BuildError[]): Mistake[] {
     return {
       first,
       rewordings: distinct(alike, ({ message }) => message).slice(1),
-      architectures: [...new Set(alike.flatMap(({ gpu_arch }) => gpu_arch ?? []))],
+      architectures: [...new Set(alike.flatMap(({ gpu_arch }) => gpu_arch ?? []))].sort(byName),
     };
   });
 }
@@ -43,7 +45,7 @@ export function architecturesOf({ compiles, artifacts, summary }: Job): Architec
   ];
   const bare = (name: string | null) => name?.split(":")[0];
   return [...new Set(names.flatMap((name) => bare(name) ?? []))]
-    .sort((a, b) => a.localeCompare(b, "en", { numeric: true }))
+    .sort(byName)
     .map((name) => ({
       name,
       errors: summary.errors.filter(({ gpu_arch }) => bare(gpu_arch) === name),

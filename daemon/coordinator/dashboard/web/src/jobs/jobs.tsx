@@ -35,7 +35,7 @@ const columns: Column<Job>[] = [
     class: "numeric wide-only",
     cell: (job) => job.started_at && <Duration from={job.started_at} to={job.finished_at} />,
   },
-  { title: "Created", class: "numeric muted", cell: (job) => <Time at={job.created_at} /> },
+  { title: "Created", class: "numeric muted small", cell: (job) => <Time at={job.created_at} /> },
 ];
 
 export function JobTable({ jobs }: { jobs: Job[] }) {

@@ -86,7 +86,7 @@ export function SubmitPage({ query }: PageProps) {
               <Fields tracks={list.tracks} chosen={query.get("track_id")} />
               <div>
                 <label class="row">
-                  <input name="needs_gpu_binaries" type="checkbox" /> Build the GPU binaries
+                  <input name="needs_gpu_binaries" type="checkbox" /> Fail if an artifact is missing
                 </label>
                 <label class="row">
                   <input name="keep_temps" type="checkbox" /> Keep the compilers' intermediates
