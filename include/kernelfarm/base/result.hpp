@@ -93,8 +93,8 @@ class [[nodiscard]] Result {
 }  // namespace kernelfarm
 
 /// Returns the error, if the result is one.
-#define KF_TRY(...)                                                           \
-  do {                                                                        \
+#define KF_TRY(...)                                                               \
+  do {                                                                            \
     if (const auto& kf_tried = (__VA_ARGS__); !kf_tried) return kf_tried.error(); \
   } while (false)
 
