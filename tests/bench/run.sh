@@ -10,5 +10,5 @@ if [ -z "${KERNELFARM_BIN:-}" ]; then
   deploy/build.sh release kernelfarm >&2
   export KERNELFARM_BIN=$PWD/build/release/bin/kernelfarm
 fi
-apt_install python3 time unzip zstd
+apt_install python3 time unzip zstd chromium chromium-driver python3-pytest python3-selenium python3-yaml
 PYTHONPATH=tests exec /usr/bin/python3 -B -m bench "$@"
