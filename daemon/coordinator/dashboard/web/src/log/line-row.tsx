@@ -17,7 +17,7 @@ export function fold(line: Line): { spans: Span[]; hidden: number } {
 export interface RowActions {
   linkTo(line: number): string;
   select(line: number): void;
-  unfold(line: number): void;
+  open(line: number): void;
   toggle(section: Section): void;
 }
 
@@ -56,7 +56,7 @@ function Text({ number, line, sought, actions }: Props) {
           class="log-more"
           title="Show the whole line"
           aria-label={`Show all of line ${number}`}
-          onClick={() => actions.unfold(number)}
+          onClick={() => actions.open(number)}
         />
       )}
       <LineText spans={spans} sought={sought} />

@@ -15,6 +15,8 @@ interface Matches {
   /** Of the log, when the last page was asked for. */
   lineCount: number;
   current: number;
+  /** Counts the steps, since one may come round to the same match. */
+  moves: number;
   error?: string;
 }
 
@@ -24,6 +26,7 @@ const start = (text: string): Matches => ({
   next: text ? 1 : null,
   lineCount: Infinity,
   current: 0,
+  moves: 0,
 });
 
 export interface Search {
@@ -70,8 +73,8 @@ export function useSearch(source: LogSource): Search {
     },
     step: (by) => {
       setMatches((old) => {
-        const count = old.lines.length;
-        return count > 0 ? { ...old, current: (old.current + by + count) % count } : old;
+        const count = Math.max(1, old.lines.length);
+        return { ...old, current: (old.current + by + count) % count, moves: old.moves + 1 };
       });
     },
   };

@@ -1,4 +1,5 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useRedraw } from "./redraw";
 import type { Rows } from "./rows";
 import { rowHeight, Scroller } from "./scroller";
 
@@ -8,7 +9,8 @@ const restMs = 200;
 type Destination = { line: number } | "start" | "end";
 
 /** The scrolling part of the log. While following it stays at the end, until scrolled up. */
-export function useViewport(rows: Rows, followAtFirst: boolean, redraw: () => void) {
+export function useViewport(rows: Rows, followAtFirst: boolean) {
+  const redraw = useRedraw();
   const [scroller] = useState(() => new Scroller());
   const element = useRef<HTMLDivElement>(null);
   const state = useRef({ following: followAtFirst, rest: 0 }).current;
