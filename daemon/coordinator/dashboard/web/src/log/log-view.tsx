@@ -62,7 +62,9 @@ function Lines({ jobId, line, source, outline }: Props & { source: LogSource; ou
   const sought = search.matches.text;
   useShownMatch(search, source, reading);
   useLayoutEffect(() => {
-    if (line && line > 0) reading.show(line);
+    if (!line || line < 1) return;
+    reading.show(line);
+    viewport.element.current?.focus({ preventScroll: true });
   }, [line]);
 
   const onKeyDown = (event: KeyboardEvent) => {

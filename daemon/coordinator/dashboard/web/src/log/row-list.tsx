@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { Row } from "./line-row";
 import type { Reading } from "./reading";
 import { rowHeight } from "./scroller";
@@ -22,7 +22,6 @@ export function RowList({ source, reading, sought }: Props) {
     const near = [...drawn, ...scroller.rowsInView(extraRowsFetched)];
     source.want(near.map((row) => rows.lineAt(row)).concat(opened ?? []));
   });
-  useEffect(() => element.current?.focus({ preventScroll: true }), []);
 
   const digits = String(source.outline?.line_count).length;
   const extent = { height: scroller.elementHeight, "--log-digits": String(digits) };
