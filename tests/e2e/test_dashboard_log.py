@@ -3,7 +3,6 @@
 import pytest
 from harness import cmake_project
 from harness.played_worker import PlayedLog
-from selenium.webdriver import Keys
 
 pytestmark = pytest.mark.extended
 
@@ -89,14 +88,14 @@ def test_any_of_a_million_lines_is_reached_by_link_key_or_search(farm, browser):
     browser.script(SCROLL_BY, 200)
     browser.wait(lambda: browser.script(TOP_LINE) == top + 10, "200 pixels move ten lines")
 
-    browser.find(".log-view").send_keys(Keys.END)
+    browser.find(".log-view").send_keys(browser.keys.END)
     see(browser, "[data-line='1000000']", "the last")
 
     browser.find(".log-view").send_keys("/")
     browser.driver.switch_to.active_element.send_keys("needle")
     see(browser, current, "a needle, folded")
     browser.find(".log output", "1 of 2")
-    browser.driver.switch_to.active_element.send_keys(Keys.ENTER)
+    browser.driver.switch_to.active_element.send_keys(browser.keys.ENTER)
     see(browser, f"{current} mark", "NEEDLE")
     browser.click(selector="[aria-label='Previous match']")
     see(browser, current, "a needle, folded")

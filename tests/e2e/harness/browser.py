@@ -35,6 +35,8 @@ REDRAWN = (
 
 
 class Browser:
+    keys = webdriver.Keys
+
     def __init__(self, folder):
         require("chromium", "chromedriver")
         options = webdriver.ChromeOptions()
