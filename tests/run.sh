@@ -13,7 +13,8 @@ case "${1:-}" in
 esac
 
 deploy/build.sh release all
-apt_install libfaketime openssl patchelf python3 python3-jsonschema python3-pytest python3-pytest-xdist python3-yaml perl rpm zstd
+apt_install libfaketime openssl patchelf perl pkg-config python3 python3-jsonschema python3-pytest \
+  python3-pytest-xdist python3-yaml rpm zstd
 apt_install clang-19 clang-tools-19 lld-19 llvm-19
 if [ "${1:-}" = --all ]; then apt_install debootstrap dpkg-dev eatmydata file lmod systemd; fi
 
