@@ -93,8 +93,8 @@ void Session::leave() {
     if (held_.empty() || sleep_for(time_to_hand_back - waited.elapsed(), changed)) break;
   }
   if (!held_.empty()) log::warning("results stay in {} until the next start", spools_.string());
-  if (!identity_.enrolled()) return;
 
+  // Also after an enrolment whose reply never came, since that may have put it online.
   protocol::PresentState present = present_state();
   present.leaving = true;
   std::stop_source give_up;

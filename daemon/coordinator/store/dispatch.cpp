@@ -19,13 +19,14 @@ struct SessionRow {
   bool sandboxed = false;
   bool drained = false;
   Time quarantined_until;
+  Time online_until;  ///< The epoch, once it has left.
   bool revoked = false;
 
   [[nodiscard]] bool gets_jobs(Time now) const { return !drained && quarantined_until <= now; }
 };
 BOOST_DESCRIBE_STRUCT(SessionRow, (),
                       (session, previous_session, latest_call, service_env_id, platform, sandboxed,
-                       drained, quarantined_until, revoked))
+                       drained, quarantined_until, online_until, revoked))
 
 struct RunningRow {
   protocol::JobId job_id = 0;
@@ -38,7 +39,7 @@ BOOST_DESCRIBE_STRUCT(RunningRow, (), (job_id, number, session, cancel_requested
 Result<SessionRow> session_of(Transaction& sql, const std::string& worker) {
   KF_LET(auto row, sql.first<SessionRow>("SELECT session, previous_session, latest_call, "
                                          "service_env_id, platform, sandboxed, drained, "
-                                         "quarantined_until, revoked FROM workers "
+                                         "quarantined_until, online_until, revoked FROM workers "
                                          "WHERE name = ?",
                                          worker));
   if (!row) return fail(ErrorCode::unauthorized, "no worker named {} is enrolled", worker);
@@ -161,6 +162,10 @@ Result<CheckIn> Store::check_in(const protocol::PresentState& present) {
     if (superseded) {
       return fail(ErrorCode::conflict, "a newer process is running as worker {}", worker)
           .with_hint("Each worker needs a data folder of its own, and not a copy of another's.");
+    }
+    // A call that the worker gave up when it stopped may be overtaken by its goodbye.
+    if (present.session == before.session && before.online_until == Time() && !present.leaving) {
+      return fail(ErrorCode::conflict, "worker {} has left", worker);
     }
     if (present.facts.service_env_id != before.service_env_id) {
       return fail(ErrorCode::forbidden, "worker {} is enrolled in {}, not in {}", worker,

@@ -38,6 +38,15 @@ TEST_F(Workers, AWorkerThatLeavesIsOfflineAtOnce) {
   EXPECT_FALSE(must(store->workers()).at(0).online);
 }
 
+TEST_F(Workers, ACallThatItsGoodbyeOvertookLeavesAWorkerOffline) {
+  const auto earlier = enrol("lab");
+  auto goodbye = earlier;
+  goodbye.leaving = true;
+  must(store->check_in(goodbye));
+  EXPECT_THAT(store->check_in(earlier), FailsWith(ErrorCode::conflict, "has left"));
+  EXPECT_FALSE(must(store->workers()).at(0).online);
+}
+
 TEST_F(Workers, AnotherTokenCannotBecomeACredential) {
   must(store->add_token("admin's secret", {.name = "admin", .scopes = {Scope::admin}}));
   EXPECT_THAT(store->enrol({.name = "lab"}, sha256("admin's secret")),
