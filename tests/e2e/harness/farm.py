@@ -92,7 +92,8 @@ class Farm:
 
         def online():
             worker.check_running()
-            return self.worker(name).get("online")
+            # The coordinator lists it from its enrolment on, which is before its first sync.
+            return " takes jobs in " in worker.log and self.worker(name).get("online")
 
         if wait:
             wait_until(online, f"{name} is online")
