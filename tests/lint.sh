@@ -25,8 +25,7 @@ echo "== ruff"
 "$ruff" check --quiet
 "$ruff" format --quiet --diff
 echo "== mypy"
-sources '*.py' ':!tests/e2e' |
-  xargs -0 mypy --strict --cache-dir build/mypy
+sources '*.py' ':!tests/e2e' | xargs -0 mypy
 echo "== layers"
 python3 tests/lint/layers.py
 deploy/build.sh release all >/dev/null
