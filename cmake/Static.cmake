@@ -10,6 +10,9 @@ function(kernelfarm_link_statically)
     INTERFACE_LINK_LIBRARIES acl bz2 lz4 lzma nettle z zstd)
   target_sources(kernelfarm PRIVATE daemon/common/platform/static/host_setup.cpp)
   target_link_options(kernelfarm PRIVATE -static)
+  # libarchive's table of writers names xar, which we never write and which would bring in libxml2
+  # and 30 MB of ICU.
+  target_link_options(kernelfarm PRIVATE LINKER:--defsym=archive_write_set_format_xar=abort)
 endfunction()
 
 cmake_language(DEFER CALL kernelfarm_link_statically)
