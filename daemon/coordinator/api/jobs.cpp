@@ -24,9 +24,7 @@ net::Reply enqueue(const Call& call, store::Submission submission) {
   call.farm.wakeups.offer(scheduler::demand_of(job.request));
   log::info("job {} submitted by {}: track {} in {}", job.id, call.caller, job.request.track_id,
             job.request.service_env_id);
-  net::Response response = respond_json(job, status_created);
-  response.headers["location"] = fmt::format("/api/v1/jobs/{}", job.id);
-  return response;
+  return respond_created(job, fmt::format("/api/v1/jobs/{}", job.id));
 }
 
 /// A misspelt filter would otherwise list every job.

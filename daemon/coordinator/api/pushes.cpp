@@ -49,9 +49,7 @@ net::Reply start_push(const Call& call) {
     }
     *call.subject = fmt::format("{} {} to {}", push.name, push.version, push.service_env_id);
     log::info("{} pushed {}", call.caller, *call.subject);
-    net::Response response = respond_json(push, status_created);
-    response.headers["location"] = fmt::format("/api/v1/pushes/{}", push.id);
-    return response;
+    return respond_created(push, fmt::format("/api/v1/pushes/{}", push.id));
   };
   return receive_json<protocol::PushRequest>(push_message_limit, start,
                                              protocol::UnknownFields::refuse);

@@ -21,6 +21,14 @@ net::Response respond_json(const Message& message, int status = status_ok) {
   return respond("application/json", protocol::to_json(message) + "\n", status);
 }
 
+/// 201, and where the new thing can be read.
+template <class Message>
+net::Response respond_created(const Message& message, const std::string& location) {
+  net::Response response = respond_json(message, status_created);
+  response.headers["location"] = location;
+  return response;
+}
+
 /// `{}`.
 net::Response respond_done();
 

@@ -80,9 +80,7 @@ net::Reply start_rollout(const Call& call) {
     KF_LET(const protocol::Rollout rollout,
            call.farm.store.start_rollout(request, call.caller, rollout_setting(call.farm)));
     announce_rollout(call.farm, rollout);
-    net::Response response = respond_json(rollout, status_created);
-    response.headers["location"] = fmt::format("/api/v1/rollouts/{}", rollout.id);
-    return response;
+    return respond_created(rollout, fmt::format("/api/v1/rollouts/{}", rollout.id));
   };
   return receive_json<protocol::RolloutRequest>(rollout_request_limit, start,
                                                 protocol::UnknownFields::refuse);
