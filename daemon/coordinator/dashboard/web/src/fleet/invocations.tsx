@@ -11,7 +11,7 @@ import {
 import { useLive } from "../live";
 import { href, type PageProps } from "../router";
 import type { Invocation, Run } from "./messages";
-import { countStates, Detail, WorkerLink } from "./parts";
+import { countStates, startedColumn, WorkerLink } from "./parts";
 
 const silences: Record<string, string> = {
   pending: "It has not started yet.",
@@ -60,16 +60,7 @@ const columns: Column<Invocation>[] = [
     ),
   },
   { title: "Workers", class: "wide-only", cell: targetOf },
-  {
-    title: "Started",
-    class: "wide-only numeric",
-    cell: (invocation) => (
-      <>
-        <Time at={invocation.created_at} />
-        <Detail>by {invocation.created_by}</Detail>
-      </>
-    ),
-  },
+  startedColumn,
 ];
 
 export function InvocationsPage() {

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { type Column, Time } from "../components";
 import { href } from "../router";
 import type { SdkVersion } from "./messages";
 
@@ -56,3 +57,14 @@ export function countStates(states: string[]): string {
   const count = (state: string) => states.filter((other) => other === state).length;
   return [...new Set(states)].map((state) => `${count(state)} ${state}`).join(", ");
 }
+
+export const startedColumn: Column<{ created_at: string; created_by: string }> = {
+  title: "Started",
+  class: "wide-only numeric",
+  cell: ({ created_at, created_by }) => (
+    <>
+      <Time at={created_at} />
+      <Detail>by {created_by}</Detail>
+    </>
+  ),
+};

@@ -7,13 +7,12 @@ import {
   StateBadge,
   StateIcon,
   Table,
-  Time,
   toneOf,
 } from "../components";
 import { useLive } from "../live";
 import { href } from "../router";
 import type { Rollout } from "./messages";
-import { Detail, SdkChips } from "./parts";
+import { SdkChips, startedColumn } from "./parts";
 import { changeOf } from "./worker-parts";
 
 function Stages({ rollout }: { rollout: Rollout }) {
@@ -46,16 +45,7 @@ const columns: Column<Rollout>[] = [
   { title: "State", cell: ({ state }) => <StateBadge state={state} /> },
   { title: "Stages", class: "wide-only", cell: (rollout) => <Stages rollout={rollout} /> },
   { title: "Canary", class: "wide-only", cell: changeOf },
-  {
-    title: "Started",
-    class: "wide-only numeric",
-    cell: (rollout) => (
-      <>
-        <Time at={rollout.created_at} />
-        <Detail>by {rollout.created_by}</Detail>
-      </>
-    ),
-  },
+  startedColumn,
 ];
 
 export function RolloutsPage() {
