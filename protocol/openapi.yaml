@@ -756,6 +756,12 @@ components:
         needs_gpu_binaries: {type: boolean, default: false}
         priority: {type: integer, default: 0, description: Higher runs first.}
         keep_temps: {type: boolean, default: false, description: Keep the compilers' intermediates.}
+        no_cache: {type: boolean, default: false, description: Take nothing from the cache.}
+        audit_share:
+          type: [number, "null"]
+          minimum: 0
+          maximum: 1
+          description: The share of cache hits to compile again and compare.
 
     Job:
       type: object
@@ -781,6 +787,9 @@ components:
         needs_gpu_binaries: {type: boolean}
         priority: {type: integer}
         keep_temps: {type: boolean}
+        no_cache: {type: boolean}
+        audit_share: {type: [number, "null"]}
+        on_branch: {type: boolean, description: Whether the track's branch contains the commit.}
         sdks: {type: object, additionalProperties: {type: string}}
         steps:
           type: array
@@ -809,6 +818,21 @@ components:
               started_seconds: {type: number, description: Since the build step began.}
               seconds: {type: number}
               cached: {type: boolean}
+              seconds_saved: {type: number}
+              peak_memory_bytes: {type: integer, description: 0 if unknown.}
+              cache_key: {type: [string, "null"]}
+              cache_note:
+                type: [string, "null"]
+                description: Why a GPU compile was no hit, or what its audit found.
+        cache:
+          type: object
+          properties:
+            hits: {type: integer}
+            misses: {type: integer}
+            bypassed: {type: integer, description: GPU compiles that cannot be cached.}
+            audited: {type: integer, description: Hits that were compiled again.}
+            differed: {type: integer, description: Audited hits that came out otherwise.}
+            seconds_saved: {type: number}
         artifacts:
           type: array
           items:
@@ -1179,5 +1203,8 @@ components:
         drained: {type: boolean, description: An operator has said that it gets no new job.}
         quarantined: {type: [string, "null"], description: Why the coordinator gives it no job.}
         allows_invoke: {type: boolean}
+        takes_patches: {type: boolean}
+        helps: {type: boolean, description: Whether it takes single compiles from other jobs.}
+        workspaces: {type: array, items: {type: string}, description: The tracks it has cloned.}
         sandboxed: {type: boolean}
         sandbox_problem: {type: [string, "null"], description: Why its builds are not sandboxed.}

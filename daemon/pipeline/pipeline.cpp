@@ -69,14 +69,14 @@ Fault timeout_fault(std::string_view step, Duration timeout) {
                        .with_hint("If it needs longer, raise the track's timeout.")};
 }
 
-Verdict take_steps(const protocol::Plan& plan, const Machine& machine, Journal& journal,
-                   const std::stop_token& stop) {
+Verdict take_steps(const protocol::Plan& plan, const Machine& machine, FarmLink farm,
+                   Journal& journal, const std::stop_token& stop) {
   const Duration timeout = std::chrono::seconds(plan.track.timeout_seconds);
   std::stop_source halt;
   const std::stop_callback on_stop(stop, [&halt] { halt.request_stop(); });
   const std::jthread supervisor = supervise(journal, timeout, halt);
 
-  Steps steps(plan, machine, journal, halt.get_token());
+  Steps steps(plan, machine, farm, journal, halt.get_token());
   for (std::size_t index = 0; index < step_order.size(); ++index) {
     const NamedStep& step = step_order[index];
     journal.begin_step(index);
@@ -102,9 +102,9 @@ Verdict take_steps(const protocol::Plan& plan, const Machine& machine, Journal& 
 }  // namespace
 
 protocol::Outcome run(const protocol::Plan& plan, const Machine& machine, Sink& sink,
-                      const std::stop_token& stop) {
+                      const std::stop_token& stop, FarmLink farm) {
   Journal journal(sink, secrets_of(plan), step_names(), plan.track.log_limit_bytes);
-  Verdict fault = take_steps(plan, machine, journal, stop);
+  Verdict fault = take_steps(plan, machine, farm, journal, stop);
   if (!fault) return {.state = protocol::JobState::succeeded, .report = journal.close({})};
 
   protocol::Outcome outcome{.state = fault->state};

@@ -52,10 +52,11 @@ Error out_of_disk(const Machine& machine) {
 
 }  // namespace
 
-Steps::Steps(const protocol::Plan& plan, const Machine& machine, Journal& journal,
+Steps::Steps(const protocol::Plan& plan, const Machine& machine, FarmLink farm, Journal& journal,
              std::stop_token stop)
     : plan_(plan),
       machine_(machine),
+      farm_(farm),
       journal_(journal),
       stop_(std::move(stop)),
       workspace_(workspace_of(machine, plan.track.id)) {}
@@ -144,7 +145,10 @@ Result<> Steps::fetch_source() {
   KF_TRY(protocol::check_name("track", plan_.track.id));
   KF_LET(workspace_lock_, claim(workspace_, stop_));
   KF_LET(const auto checkout, source::check_out(plan_, workspace_.clone, log_writer(), stop_));
-  journal_.amend([&](protocol::Report& report) { report.commit_id = checkout.commit_id; });
+  journal_.amend([&](protocol::Report& report) {
+    report.commit_id = checkout.commit_id;
+    report.on_branch = checkout.on_branch;
+  });
   is_trusted_ = checkout.on_branch && !plan_.request.patch_id;
   return {};
 }

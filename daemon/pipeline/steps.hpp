@@ -31,7 +31,8 @@ using Verdict = std::optional<Fault>;
 /// The steps of one job, to be taken in order, and what each leaves for the next.
 class Steps {
  public:
-  Steps(const protocol::Plan& plan, const Machine& machine, Journal& journal, std::stop_token stop);
+  Steps(const protocol::Plan& plan, const Machine& machine, FarmLink farm, Journal& journal,
+        std::stop_token stop);
 
   Verdict checkout();
   Verdict provision();
@@ -56,6 +57,7 @@ class Steps {
 
   const protocol::Plan& plan_;
   const Machine& machine_;
+  [[maybe_unused]] FarmLink farm_;
   Journal& journal_;
   std::stop_token stop_;
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 GROUND_FLOOR = {"base", "platform", "protocol", "net", "config", "git", "client"}
-PIPELINE = {"pipeline", "source", "sdk", "compile", "diagnose", "inspect"}
+PIPELINE = {"pipeline", "source", "sdk", "compile", "cache", "launcher", "diagnose", "inspect"}
 COORDINATOR = {"coordinator", "store", "blob", "forge", "scheduler", "api", "dashboard"}
 
 MAY_INCLUDE = (

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "kernelfarm/cache/shelf.hpp"
+#include "kernelfarm/pipeline/admission.hpp"
+#include "kernelfarm/pipeline/farm_link.hpp"
 #include "kernelfarm/platform/file.hpp"
 #include "kernelfarm/protocol/plan.hpp"
 #include "kernelfarm/protocol/worker.hpp"
@@ -34,6 +38,9 @@ struct Machine {
   /// Why builds are not sandboxed, if they are not.
   std::optional<std::string> sandbox_problem = "it is turned off with --no-sandbox";
   std::vector<fs::path> private_paths;  ///< What no sandboxed build sees, wherever it lies.
+  std::optional<fs::path> launcher;  ///< This program. Without it, ninja runs each command itself.
+  std::optional<cache::Shelf> shelf;
+  std::shared_ptr<Admission> admission;  ///< Shared by its job and its help for others.
 };
 
 /// Opens the workspaces and the SDK store below `data_folder`.
@@ -49,6 +56,6 @@ fs::path build_folder(const Machine& machine, std::string_view track_id);
 /// Runs the job to its end, or until a stop cancels it. Any other end than success or
 /// cancellation has at least one error in its summary.
 protocol::Outcome run(const protocol::Plan& plan, const Machine& machine, Sink& sink,
-                      const std::stop_token& stop);
+                      const std::stop_token& stop, FarmLink farm = {});
 
 }  // namespace kernelfarm::pipeline

@@ -24,12 +24,14 @@ struct JobRequest {
   std::optional<std::string> platform;      ///< "linux" or "windows".
   std::optional<std::string> architecture;  ///< "amd64" or "arm64".
   bool needs_gpu_binaries = false;
-  int priority = 0;         ///< Higher runs first.
-  bool keep_temps = false;  ///< The compilers' intermediates become artifacts.
+  int priority = 0;                   ///< Higher runs first.
+  bool keep_temps = false;            ///< The compilers' intermediates become artifacts.
+  bool no_cache = false;              ///< Nothing is taken from the cache.
+  std::optional<double> audit_share;  ///< Of the cache's hits, instead of the configured one.
 };
 BOOST_DESCRIBE_STRUCT(JobRequest, (),
                       (track_id, patch_id, commit_id, service_env_id, platform, architecture,
-                       needs_gpu_binaries, priority, keep_temps))
+                       needs_gpu_binaries, priority, keep_temps, no_cache, audit_share))
 
 /// The request with its commit in lower case, or what is wrong with it.
 Result<JobRequest> validated(JobRequest request);
@@ -81,13 +83,30 @@ struct Compile {
   double started_seconds = 0;  ///< Since the build step began.
   double seconds = 0;
   bool cached = false;
+  double seconds_saved = 0;               ///< By a hit.
+  std::uint64_t peak_memory_bytes = 0;    ///< Of a hit, when it was compiled. 0 if unknown.
+  std::optional<std::string> cache_key;   ///< None unless it is a GPU compile that can be cached.
+  std::optional<std::string> cache_note;  ///< Why a GPU compile was no hit, or its audit's finding.
 };
-BOOST_DESCRIBE_STRUCT(Compile, (), (output, worker, gpu_arch, started_seconds, seconds, cached))
+BOOST_DESCRIBE_STRUCT(Compile, (),
+                      (output, worker, gpu_arch, started_seconds, seconds, cached, seconds_saved,
+                       peak_memory_bytes, cache_key, cache_note))
+
+struct CacheUse {
+  int hits = 0;
+  int misses = 0;
+  int bypassed = 0;  ///< GPU compiles that cannot be cached.
+  int audited = 0;   ///< Hits that were compiled again.
+  int differed = 0;  ///< Audited hits whose outputs came out otherwise.
+  double seconds_saved = 0;
+};
+BOOST_DESCRIBE_STRUCT(CacheUse, (), (hits, misses, bypassed, audited, differed, seconds_saved))
 
 /// All that one attempt has found out so far. Each report replaces the last, so one that is lost
 /// or repeated does no harm.
 struct Report {
   std::optional<std::string> commit_id;     ///< In full, once resolved.
+  bool on_branch = false;                   ///< Whether the track's branch contains the commit.
   std::map<std::string, std::string> sdks;  ///< Name to version.
   std::vector<Step> steps;
   std::optional<Progress> progress;
@@ -95,9 +114,11 @@ struct Report {
   std::vector<std::string> warnings;
   std::vector<Artifact> artifacts;
   std::vector<Compile> compiles;  ///< Those that have succeeded.
+  CacheUse cache;
 };
 BOOST_DESCRIBE_STRUCT(Report, (),
-                      (commit_id, sdks, steps, progress, summary, warnings, artifacts, compiles))
+                      (commit_id, on_branch, sdks, steps, progress, summary, warnings, artifacts,
+                       compiles, cache))
 
 /// One worker's try at a job. Each has a log of its own.
 struct Attempt {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "kernelfarm/protocol/cache.hpp"
 #include "kernelfarm/protocol/job.hpp"
 
 namespace kernelfarm::protocol {
@@ -107,11 +108,12 @@ struct Track {
   SandboxPolicy sandbox;
   std::vector<TrackRule> rules;  ///< Tried before the built-in ones.
   bool preflight = true;
+  bool launcher = true;  ///< Without it there is no cache, no help and no admission by memory.
 };
 BOOST_DESCRIBE_STRUCT(Track, (),
                       (id, repository, branch, patch_ref, submodules, sdk_file, sdks, source_dir,
                        visual_studio, env, cmake_args, targets, artifacts, timeout_seconds,
-                       log_limit_bytes, sandbox, rules, preflight))
+                       log_limit_bytes, sandbox, rules, preflight, launcher))
 
 /// Everything that one machine needs to run a job.
 struct Plan {
@@ -123,9 +125,11 @@ struct Plan {
   std::vector<SdkVersion> unreleased;         ///< Added, but not pushed to the job's environment.
   std::optional<std::string> git_credential;  ///< For checkout alone. Never stored or logged.
   Variables secret_env;  ///< For builds of the track's own branch alone. Never stored or logged.
+  CachePolicy cache;
+  std::vector<PastCompile> past_compiles;  ///< The track's, on this platform.
 };
 BOOST_DESCRIBE_STRUCT(Plan, (),
                       (request, resolved_commit_id, track, sdks, unreleased, git_credential,
-                       secret_env))
+                       secret_env, cache, past_compiles))
 
 }  // namespace kernelfarm::protocol

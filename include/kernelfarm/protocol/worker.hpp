@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "kernelfarm/protocol/help.hpp"
 #include "kernelfarm/protocol/job.hpp"
 #include "kernelfarm/protocol/orders.hpp"
 #include "kernelfarm/protocol/plan.hpp"
@@ -37,10 +38,14 @@ struct WorkerFacts {
   bool sandboxed = false;
   std::optional<std::string> sandbox_problem;  ///< Why its builds are not sandboxed.
   bool allows_invoke = false;
+  bool takes_patches = true;  ///< Or any other commit that its track's branch does not contain.
+  bool helps = false;         ///< Whether it takes single compiles from other workers' jobs.
+  std::vector<std::string> workspaces;  ///< The tracks that it has a clone of.
 };
 BOOST_DESCRIBE_STRUCT(WorkerFacts, (),
                       (name, service_env_id, platform, version, cores, memory_bytes,
-                       disk_free_bytes, sdks, sandboxed, sandbox_problem, allows_invoke))
+                       disk_free_bytes, sdks, sandboxed, sandbox_problem, allows_invoke,
+                       takes_patches, helps, workspaces))
 
 /// A worker as operators see it.
 struct Worker : WorkerFacts {
@@ -100,10 +105,11 @@ struct PresentState {
   bool leaving = false;                  ///< Its last call: it is offline from now on.
   std::vector<std::int64_t> installing;  ///< The install orders that it has in hand.
   std::vector<std::int64_t> invoking;    ///< The script orders that it has in hand.
+  std::vector<std::int64_t> helping;     ///< The help orders that it has in hand.
 };
 BOOST_DESCRIBE_STRUCT(PresentState, (),
                       (protocol, session, facts, holding, stopping, declining, leaving, installing,
-                       invoking))
+                       invoking, helping))
 
 struct Assignment {
   AttemptId attempt;
@@ -121,9 +127,12 @@ struct WantedState {
   std::vector<AttemptId> abandon;  ///< These are no longer this worker's: end and forget them.
   std::vector<InstallOrder> install;
   std::vector<ScriptOrder> invoke;
+  std::vector<HelpOrder> help;
+  std::vector<std::int64_t> dismiss;  ///< End these help orders, and forget them.
 };
 BOOST_DESCRIBE_STRUCT(WantedState, (),
-                      (protocol, lease_seconds, start, cancel, abandon, install, invoke))
+                      (protocol, lease_seconds, start, cancel, abandon, install, invoke, help,
+                       dismiss))
 
 /// The reply to every log upload, also one at a wrong offset: where the next must start.
 struct LogReceipt {

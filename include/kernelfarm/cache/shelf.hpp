@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/platform/file.hpp"
+#include "kernelfarm/protocol/cache.hpp"
+
+namespace kernelfarm::cache {
+
+/// The cache on this machine: packs by digest, and entries by scope and key. Several threads and
+/// processes may share one.
+class Shelf {
+ public:
+  static Result<Shelf> open(const fs::path& folder, std::uint64_t size_limit);
+
+  /// Keeps the pack that `fill` writes.
+  [[nodiscard]] Result<protocol::Pack> add(
+      const std::function<Result<>(const ByteSink&)>& fill) const;
+  /// Checks the digest first. Fails as `not_found`, or as `corrupt` after removing the pack.
+  [[nodiscard]] Result<ByteSource> read(const protocol::Pack& pack) const;
+
+  [[nodiscard]] std::optional<protocol::CacheEntry> find(const std::vector<std::string>& scopes,
+                                                         const std::string& key) const;
+  /// The entry that was last recorded for a track's output.
+  [[nodiscard]] std::optional<protocol::CacheEntry> latest(const std::vector<std::string>& scopes,
+                                                           const std::string& track_id,
+                                                           const std::string& output) const;
+  [[nodiscard]] Result<> record(const std::string& scope, const std::string& track_id,
+                                const protocol::CacheEntry& entry) const;
+  void forget(const std::vector<std::string>& scopes, const std::string& key) const;
+
+  /// Removes the least recently used packs, with their entries, until the rest fit the size limit,
+  /// or `size` if that is less.
+  void evict(std::uint64_t size = UINT64_MAX) const;
+
+ private:
+  Shelf(fs::path folder, std::uint64_t size_limit);
+
+  fs::path folder_;
+  std::uint64_t size_limit_;
+};
+
+}  // namespace kernelfarm::cache

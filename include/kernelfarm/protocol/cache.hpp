@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/protocol/job.hpp"
+
+/// The compile cache, as workers and the coordinator speak of it.
+namespace kernelfarm::protocol {
+
+/// A file that holds a compile's inputs or its result. Only workers look inside one.
+struct Pack {
+  std::string sha256;
+  std::uint64_t size = 0;
+};
+BOOST_DESCRIBE_STRUCT(Pack, (), (sha256, size))
+
+struct CompileCost {
+  double seconds = 0;
+  std::uint64_t peak_memory_bytes = 0;
+};
+BOOST_DESCRIBE_STRUCT(CompileCost, (), (seconds, peak_memory_bytes))
+
+/// What one of a track's outputs last took to compile.
+struct PastCompile {
+  std::string output;
+  CompileCost cost;
+};
+BOOST_DESCRIBE_STRUCT(PastCompile, (), (output, cost))
+
+/// What the coordinator lets one attempt do with the cache.
+struct CachePolicy {
+  bool shared = false;         ///< Whether the coordinator keeps a cache and arranges help.
+  bool writes_branch = false;  ///< Whether this worker's results may reach branch jobs.
+  double audit_share = 0;      ///< Of the hits, from 0 to 1, that are compiled again and compared.
+};
+BOOST_DESCRIBE_STRUCT(CachePolicy, (), (shared, writes_branch, audit_share))
+
+/// The parts of the cache that a job may use. Nothing that a patch writes reaches another patch or
+/// a branch.
+struct CacheScopes {
+  std::vector<std::string> reads;  ///< The most trusted first.
+  std::optional<std::string> writes;
+};
+
+/// `on_branch` says that the track's branch contains `commit_id`.
+CacheScopes cache_scopes(const JobRequest& request, const std::string& commit_id, bool on_branch,
+                         const CachePolicy& policy);
+
+/// A compile that has succeeded.
+struct CacheEntry {
+  std::string key;     ///< SHA-256 of all that decides its result.
+  std::string output;  ///< Its first, relative to the build folder.
+  Pack result;
+  CompileCost cost;
+};
+BOOST_DESCRIBE_STRUCT(CacheEntry, (), (key, output, result, cost))
+
+struct CacheQuery {
+  std::string key;
+  std::string output;
+};
+BOOST_DESCRIBE_STRUCT(CacheQuery, (), (key, output))
+
+/// With neither `hit` nor `compiling_in`, the compile is the asker's to do. Other jobs then wait
+/// for it, until it stores the result, gives the key up, or its attempt ends.
+struct CacheAnswer {
+  std::optional<CacheEntry> hit;
+  std::optional<JobId> compiling_in;  ///< Whose result the asker will be able to read.
+  /// On a miss: the latest entry for the same track, platform and output, to compare with.
+  std::optional<CacheEntry> nearest;
+};
+BOOST_DESCRIBE_STRUCT(CacheAnswer, (), (hit, compiling_in, nearest))
+
+}  // namespace kernelfarm::protocol

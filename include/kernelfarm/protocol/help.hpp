@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/protocol/cache.hpp"
+#include "kernelfarm/protocol/plan.hpp"
+
+/// Single compiles that the worker who leads a job offers to idle ones, its helpers.
+namespace kernelfarm::protocol {
+
+/// A compile, with paths as the build sees them.
+struct CompileOffer {
+  std::string key;  ///< A helper that arrives at another key declines.
+  std::string output;
+  std::vector<std::string> arguments;
+  std::string folder;
+  Variables environment;  ///< Without the job's secrets.
+  Pack inputs;
+  CompileCost expected;  ///< Zero where it is not known.
+};
+BOOST_DESCRIBE_STRUCT(CompileOffer, (),
+                      (key, output, arguments, folder, environment, inputs, expected))
+
+/// It is wanted until the helper reports how it ended, or is dismissed.
+struct HelpOrder {
+  std::int64_t id = 0;
+  JobId job_id = 0;
+  Track track;
+  std::vector<Sdk> sdks;  ///< Those that the job uses, in the track's order.
+  CompileOffer compile;
+};
+BOOST_DESCRIBE_STRUCT(HelpOrder, (), (id, job_id, track, sdks, compile))
+
+/// Sent after the result's pack.
+struct HelpReport {
+  std::optional<Pack> result;
+  CompileCost cost;
+  std::optional<std::string> problem;  ///< Why there is no result.
+  bool compile_failed = false;         ///< The compiler said no, so no other helper need try.
+};
+BOOST_DESCRIBE_STRUCT(HelpReport, (), (result, cost, problem, compile_failed))
+
+enum class OfferState {
+  open,  ///< Also again, after its helper was lost or called away.
+  taken,
+  done,
+  returned,  ///< No helper will do it.
+};
+BOOST_DESCRIBE_ENUM(OfferState, open, taken, done, returned)
+
+struct OfferStatus {
+  std::string key;
+  OfferState state = OfferState::open;
+  std::optional<std::string> helper;
+  HelpReport report;
+};
+BOOST_DESCRIBE_STRUCT(OfferStatus, (), (key, state, helper, report))
+
+/// All of one attempt's offers.
+struct OfferList {
+  std::int64_t revision = 0;  ///< Differs whenever the rest does.
+  bool has_helpers = false;   ///< Whether any online worker could help this job, now or later.
+  std::vector<OfferStatus> offers;
+};
+BOOST_DESCRIBE_STRUCT(OfferList, (), (revision, has_helpers, offers))
+
+}  // namespace kernelfarm::protocol

@@ -1,0 +1,13 @@
+#include "kernelfarm/protocol/help.hpp"
+#include "kernelfarm/protocol/json_codec.hpp"
+
+namespace kernelfarm {
+
+KF_JSON_MESSAGE(protocol::CacheAnswer);
+KF_JSON_MESSAGE(protocol::CacheEntry);
+KF_JSON_MESSAGE(protocol::CacheQuery);
+KF_JSON_MESSAGE(protocol::CompileOffer);
+KF_JSON_MESSAGE(protocol::HelpReport);
+KF_JSON_MESSAGE(protocol::OfferList);
+
+}  // namespace kernelfarm
