@@ -10,11 +10,19 @@
 
 namespace kernelfarm::pipeline {
 
+/// Where a build finds its launcher, and the launcher the pipeline.
+struct LauncherPaths {
+  fs::path program;
+  fs::path sockets;          ///< A folder.
+  fs::path sockets_outside;  ///< The same folder as the pipeline sees it.
+};
+
 /// A job's folders as its build sees them.
 struct Stage {
   Workspace workspace;
   std::vector<sdk::Installed> sdks;
   std::optional<platform::Confinement> confinement;  ///< None without a sandbox.
+  std::optional<LauncherPaths> launcher;             ///< None if the machine has none.
 };
 
 /// In a sandbox the paths are the same on every machine. Without one they are the machine's own.
