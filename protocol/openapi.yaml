@@ -1202,6 +1202,7 @@ components:
         last_seen_at: {type: string, format: date-time}
         drained: {type: boolean, description: An operator has said that it gets no new job.}
         quarantined: {type: [string, "null"], description: Why the coordinator gives it no job.}
+        helping: {type: array, items: {type: integer}, description: The jobs that it compiles for.}
         allows_invoke: {type: boolean}
         takes_patches: {type: boolean}
         helps: {type: boolean, description: Whether it takes single compiles from other jobs.}

@@ -55,9 +55,10 @@ struct Worker : WorkerFacts {
   Time last_seen_at;
   bool drained = false;                    ///< An operator has said that it gets no new job.
   std::optional<std::string> quarantined;  ///< Why the coordinator gives it no job.
+  std::vector<JobId> helping;              ///< The jobs whose compiles it has taken.
 };
 BOOST_DESCRIBE_STRUCT(Worker, (WorkerFacts),
-                      (online, job_id, declining, last_seen_at, drained, quarantined))
+                      (online, job_id, declining, last_seen_at, drained, quarantined, helping))
 
 struct WorkerList {
   std::vector<Worker> workers;
