@@ -10,6 +10,7 @@
 #include "kernelfarm/base/version.hpp"
 #include "kernelfarm/platform/folder.hpp"
 #include "kernelfarm/platform/machine.hpp"
+#include "kernelfarm/platform/memory.hpp"
 
 #include "outage.hpp"
 #include "outcomes.hpp"
@@ -184,7 +185,7 @@ protocol::WorkerFacts Session::facts() const {
           .platform = platform::this_platform(),
           .version = std::string(version()),
           .cores = bench_.machine.cores,
-          .memory_bytes = platform::memory_bytes(),
+          .memory_bytes = platform::usable_memory_bytes(),
           .disk_free_bytes = platform::free_space(bench_.machine.data_folder).value_or(0),
           .sdks = bench_.machine.sdks.installed(),
           .sandboxed = !bench_.machine.sandbox_problem,

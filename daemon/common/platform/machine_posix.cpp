@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "kernelfarm/platform/machine.hpp"
+#include "kernelfarm/platform/memory.hpp"
 
 namespace kernelfarm::platform {
 namespace {
@@ -14,6 +15,13 @@ utsname identity() {
   utsname names{};
   ::uname(&names);
   return names;
+}
+
+int allowed_cores() {
+  cpu_set_t allowed{};
+  if (::sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  // The machine has more cores than a `cpu_set_t` holds.
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 }
 
 }  // namespace
@@ -30,10 +38,8 @@ std::string host_name() {
 }
 
 int usable_cores() {
-  cpu_set_t allowed{};
-  if (::sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  // The machine has more cores than a `cpu_set_t` holds.
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+  const int allowed = allowed_cores();
+  return std::min(allowed, cgroup_limits().cores.value_or(allowed));
 }
 
 std::uint64_t memory_bytes() {

@@ -136,7 +136,8 @@ class ProcessTree {
 
   /// The command's own end is the end, whoever still holds its pipes.
   Exit run_to_end(std::optional<Duration> timeout, const OutputHandler& on_output) {
-    const Exit exit = relay_until_end(timeout, on_output);
+    Exit exit = relay_until_end(timeout, on_output);
+    exit.peak_memory_bytes = peak_memory();
     ::TerminateJobObject(job_.get(), 1);
     for (const Stopwatch waited; has_processes() && waited.elapsed() < longest_kill;)
       ::Sleep(5);
@@ -184,6 +185,13 @@ class ProcessTree {
     const auto error = error_.take();
     if (error && !error->empty()) on_output(Stream::error, *error);
     return output || error;
+  }
+
+  [[nodiscard]] std::uint64_t peak_memory() const {
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+    ::QueryInformationJobObject(job_.get(), JobObjectExtendedLimitInformation, &limits,
+                                sizeof limits, nullptr);
+    return limits.PeakJobMemoryUsed;
   }
 
   [[nodiscard]] bool has_processes() const {

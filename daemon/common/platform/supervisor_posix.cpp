@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -109,6 +110,13 @@ void signal_children(int number) {
   ::close(proc);
 }
 
+/// Covers all that have been reaped, by us or by a parent of their own.
+std::uint64_t peak_memory_of_descendants() {
+  rusage usage{};
+  ::getrusage(RUSAGE_CHILDREN, &usage);
+  return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;
+}
+
 /// The command and its descendants. Each becomes our child when its own parent ends.
 class ProcessTree {
  public:
@@ -196,7 +204,9 @@ void supervise(const Launch& launch) {
   if (command == 0) become_command(launch);
 
   ProcessTree tree(command, child_signals);
-  report_and_exit(verdict_descriptor, {.exit = tree.run_to_end(launch.timeout)});
+  Exit exit = tree.run_to_end(launch.timeout);
+  exit.peak_memory_bytes = peak_memory_of_descendants();
+  report_and_exit(verdict_descriptor, {.exit = exit});
 }
 
 }  // namespace kernelfarm::platform

@@ -14,6 +14,7 @@ struct Need {
   protocol::CompileCost expected;  ///< Zero where it is not known.
   bool alone = false;              ///< Nothing else may run beside it.
   bool brief = false;              ///< A scan or a replay, which must not wait behind compiles.
+  bool light = false;              ///< No GPU compile: if its cost is not known, it is small.
 };
 
 /// Lets commands start as they fit the machine's cores and memory, the longest first. One that can
@@ -30,6 +31,8 @@ class Admission {
   [[nodiscard]] Seat take(const Need& need, const std::stop_token& stop);
   /// Null unless there is room now.
   [[nodiscard]] Seat try_take(const Need& need);
+
+  [[nodiscard]] std::uint64_t memory_bytes() const;
 
  private:
   struct State;

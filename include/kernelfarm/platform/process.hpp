@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -42,6 +43,8 @@ struct Exit {
   enum class Cause { exited, signalled, timed_out, cancelled };
   Cause cause = Cause::exited;
   int code = 0;  ///< The exit code or the signal.
+  /// Of the largest process in its tree; on Windows, of the whole tree. 0 if unknown.
+  std::uint64_t peak_memory_bytes = 0;
 
   [[nodiscard]] bool succeeded() const { return cause == Cause::exited && code == 0; }
   /// "exited with code 2", "was killed by signal 9", "timed out" or "was cancelled".
