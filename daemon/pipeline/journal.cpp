@@ -19,6 +19,7 @@ Journal::Journal(Sink& sink, std::vector<std::string> secrets,
 void Journal::write(std::string_view bytes) {
   const std::scoped_lock lock(mutex_);
   emit(redactor_.feed(bytes));
+  in_lull_ = false;
 }
 
 std::int64_t Journal::say(std::string_view line) {
@@ -27,6 +28,11 @@ std::int64_t Journal::say(std::string_view line) {
   const std::int64_t first_line = line_;
   emit(redactor_.redacted(line) + '\n');
   return first_line;
+}
+
+void Journal::remark(std::string_view line) {
+  const std::scoped_lock lock(mutex_);
+  remarks_ += redactor_.redacted(line) + '\n';
 }
 
 void Journal::warn(std::string_view warning) {
@@ -93,6 +99,7 @@ Result<> Journal::add_artifact(const protocol::Artifact& artifact, const fs::pat
 
 void Journal::report_news() {
   const std::scoped_lock lock(mutex_);
+  if (std::exchange(in_lull_, true) && !mid_line_) emit(std::exchange(remarks_, {}));
   if (!has_news_) return;
   // A tool that is still running has failed for certain only where ninja names the edge.
   std::vector<Failure> errors = errors_so_far();
@@ -123,6 +130,7 @@ void Journal::emit(std::string_view safe_bytes) {
 void Journal::end_line() {
   emit(redactor_.flush());
   if (mid_line_) emit("\n");
+  emit(std::exchange(remarks_, {}));
 }
 
 void Journal::note_compiler_warnings(protocol::Summary found) {

@@ -28,6 +28,8 @@ class Journal {
   void write(std::string_view bytes);
   /// Logs a line of the farm's own, on a fresh line, and gives its number.
   std::int64_t say(std::string_view line);
+  /// Logs a line while a tool runs. It waits for a lull, so that it splits none of its messages.
+  void remark(std::string_view line);
   /// Logs a warning, and keeps it in the report.
   void warn(std::string_view warning);
   /// Logs a failure that the farm found, and gives it as a summary's entry.
@@ -65,6 +67,8 @@ class Journal {
   std::int64_t line_ = 1;  ///< In the whole log. Only a report counts in the stored one.
   bool mid_line_ = false;
   bool has_news_ = false;
+  std::string remarks_;  ///< Redacted lines that wait for a lull.
+  bool in_lull_ = true;  ///< Whether no tool has written since the last look for news.
 
   std::optional<diagnose::Diagnoser> diagnoser_;
   std::int64_t lines_before_diagnosis_ = 0;
