@@ -11,6 +11,8 @@
 
 namespace kernelfarm::cache {
 
+constexpr std::uint64_t usual_shelf_size = 20 * gibibyte;
+
 /// The cache on this machine: packs by digest, and entries by scope and key. Several threads and
 /// processes may share one.
 class Shelf {
@@ -33,6 +35,8 @@ class Shelf {
                                 const protocol::CacheEntry& entry) const;
   void forget(const std::vector<std::string>& scopes, const std::string& key) const;
 
+  /// Of all its packs.
+  [[nodiscard]] std::uint64_t size() const;
   /// Removes the least recently used packs, with their entries, until the rest fit the size limit,
   /// or `size` if that is less.
   void evict(std::uint64_t size = UINT64_MAX) const;
