@@ -39,13 +39,15 @@ Result<api::Storage> open_storage(const fs::path& folder, Duration lease) {
   KF_LET(auto artifacts, blob::ContentStore::open(folder / "blobs"));
   KF_LET(auto logs, blob::LogStore::open(folder / "logs"));
   KF_LET(auto sdk_archives, blob::ContentStore::open(folder / "sdk-archives"));
+  KF_LET(auto packs, blob::ContentStore::open(folder / cache_folder_name));
   KF_TRY(platform::sync_folder(folder));
   KF_TRY(provide_token(store, folder, "admin", store::Scope::admin));
   KF_TRY(provide_token(store, folder, "enrol", store::Scope::enrol));
   return api::Storage{.store = std::move(store),
                       .artifacts = std::move(artifacts),
                       .logs = std::move(logs),
-                      .sdk_archives = std::move(sdk_archives)};
+                      .sdk_archives = std::move(sdk_archives),
+                      .packs = std::move(packs)};
 }
 
 }  // namespace kernelfarm::coordinator

@@ -6,6 +6,7 @@
 
 namespace kernelfarm::coordinator {
 
+constexpr std::string_view cache_folder_name = "cache";
 constexpr std::string_view database_name = "farm.sqlite";
 /// Held by a backup and by retention, so that nothing is removed from under a copy.
 constexpr std::string_view backup_lock_name = "backup.lock";

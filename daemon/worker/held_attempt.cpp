@@ -6,6 +6,7 @@
 #include "kernelfarm/base/enum_names.hpp"
 #include "kernelfarm/base/log.hpp"
 
+#include "attempt_link.hpp"
 #include "outcomes.hpp"
 #include "uploader.hpp"
 
@@ -65,7 +66,9 @@ void HeldAttempt::abandon() {
 void HeldAttempt::build(const protocol::Plan& plan, const std::stop_token& stop) {
   const std::scoped_lock turn(bench_.one_build);
   SpoolSink sink(*spool_, end_build_);
-  protocol::Outcome outcome = pipeline::run(plan, bench_.machine, sink, stop);
+  AttemptLink link(bench_.farm, id_, *spool_);
+  const pipeline::FarmLink farm;
+  protocol::Outcome outcome = pipeline::run(plan, bench_.machine, sink, stop, farm);
   if (released_) {
     log::info("{}: ended, since the coordinator no longer wants it", describe(id_));
     return;

@@ -101,6 +101,11 @@ Result<Ending> end_attempt(Transaction& sql, const Lease& lease, const protocol:
 
 }  // namespace
 
+Result<> require_lease(Transaction& sql, const Lease& lease) {
+  KF_TRY(fence(sql, lease));
+  return {};
+}
+
 Result<Ending> revoke_lease(Transaction& sql, const Lease& lease, protocol::JobState state,
                             const std::string& reason, scheduler::Retry retry) {
   KF_TRY(fence(sql, lease));

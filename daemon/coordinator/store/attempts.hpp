@@ -7,6 +7,9 @@
 
 namespace kernelfarm::store {
 
+/// Fails as `stale_attempt` unless the attempt is running on that worker.
+Result<> require_lease(Transaction& sql, const Lease& lease);
+
 /// Ends a running attempt without its worker's word, keeping the last report that it sent.
 Result<Ending> revoke_lease(Transaction& sql, const Lease& lease, protocol::JobState state,
                             const std::string& reason,

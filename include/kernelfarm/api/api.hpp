@@ -18,6 +18,7 @@ struct Storage {
   blob::ContentStore artifacts;
   blob::LogStore logs;
   blob::ContentStore sdk_archives;  ///< Of added SDKs. Retention leaves them alone.
+  blob::ContentStore packs;         ///< Compiles' inputs and results. Backups leave them out.
 };
 
 struct Farm;

@@ -43,10 +43,19 @@ struct Retention {
   std::optional<std::uint64_t> max_size = 100 * gibibyte;
 };
 
+struct CacheSettings {
+  std::optional<std::uint64_t> max_size = 50 * gibibyte;  ///< Empty is unlimited.
+  double audit_share = 0;
+  std::vector<std::string> trusted_workers;  ///< Globs on their names.
+  /// The environments whose workers may write the branch cache. Empty is all.
+  std::optional<std::vector<std::string>> writers;
+};
+
 struct Config {
   std::map<std::string, TrackConfig> tracks;
   std::vector<protocol::Sdk> sdks;
   Retention retention;
+  CacheSettings cache;
   std::map<std::string, Hook> hooks;
 };
 

@@ -18,6 +18,7 @@ struct Demand {
   std::string system;        ///< "linux" or "windows"; empty for any.
   std::string architecture;  ///< "amd64" or "arm64"; empty for any.
   bool sandbox = false;
+  bool patch = false;  ///< Its commit may be one that the track's branch does not contain.
   bool operator==(const Demand&) const = default;
 };
 
@@ -28,6 +29,7 @@ struct Pool {
   std::string service_env_id;
   std::string platform;  ///< "linux-amd64".
   bool sandboxed = false;
+  bool takes_patches = true;
   auto operator<=>(const Pool&) const = default;
 };
 

@@ -41,6 +41,7 @@ struct Submission {
   std::optional<protocol::JobId> retry_of;
   std::optional<std::string> resolved_commit_id;
   bool needs_sandbox = false;
+  bool on_branch = false;  ///< Its commit, if it names one, was seen on the track's branch.
 };
 
 /// Selects the jobs that match every field that is set.

@@ -15,6 +15,7 @@
 #include "kernelfarm/protocol/fleet.hpp"
 #include "kernelfarm/protocol/invocation.hpp"
 #include "kernelfarm/scheduler/reconcile.hpp"
+#include "kernelfarm/store/cache.hpp"
 #include "kernelfarm/store/hooks.hpp"
 #include "kernelfarm/store/records.hpp"
 #include "kernelfarm/store/retention.hpp"
@@ -205,6 +206,32 @@ class Store {
   Result<> renew_all_leases();
   /// After a write that the disk refused, renews them all instead: it may have been a renewal.
   Result<std::vector<Ending>> expire_leases(Duration grace = {});
+
+  // Packs.
+
+  /// Keeps the pack until the attempt's job has finished. This comes before the pack is stored, and
+  /// fails as `conflict` while an old copy is being removed.
+  Result<> hold_pack(const Lease& lease, const protocol::Pack& pack);
+  /// Fails as `not_found` unless the user's job holds the pack, or may read an entry that names it.
+  Result<> check_pack_readable(const CacheUser& user, const std::string& sha256);
+  /// Drops the entries of a pack that is missing or damaged.
+  Result<> lose_pack(const std::string& sha256);
+  /// Gives packs that nothing needs to the caller alone, to remove and then forget.
+  Result<std::vector<std::string>> condemn_packs(int limit);
+  Result<> forget_packs(const std::vector<std::string>& removed);
+
+  // The compile cache.
+
+  /// On a miss, claims the key for a user who may write. A `no_cache` job never hits or waits.
+  Result<protocol::CacheAnswer> look_up(const CacheUser& user, const protocol::CacheQuery& query);
+  /// Ends the user's claim. An entry that is there stays, unless the job is `no_cache`. The job
+  /// must hold the pack.
+  Result<> record_compile(const CacheUser& user, const protocol::CacheEntry& entry);
+  Result<> release_claim(const Lease& lease, const std::string& key);
+  /// Drops the entry from the scopes that the user reads, if it still names that pack.
+  Result<> dispute(const CacheUser& user, const protocol::CacheEntry& entry);
+  /// Drops ended claims, and the least recently used entries until the packs of the rest fit.
+  Result<> trim_cache(std::optional<std::uint64_t> max_size);
 
   // Metrics.
 
