@@ -4,6 +4,7 @@ import argparse
 import importlib
 import os
 import pkgutil
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -14,12 +15,13 @@ from .harness import ROOT, Bench, Comparison
 
 def row(result: Comparison) -> str:
     verdict = "met" if result.met else "MISSED"
+    bound = "at least" if result.more_is_better else "at most"
     cells = [
         result.subject,
         f"{result.ours:.2f} {result.unit}",
         f"{result.peer}: {result.theirs:.2f} {result.unit}",
-        f"{result.ratio:.2f}",
-        "" if result.target is None else f"at most {result.target:g}: {verdict}",
+        f"{result.ratio:.3g}",
+        "" if result.target is None else f"{bound} {result.target:.3g}: {verdict}",
     ]
     return f"| {' | '.join(cells)} |"
 
@@ -35,6 +37,7 @@ def main() -> int:
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are stopped.
     program = Path(os.environ["KERNELFARM_BIN"]).resolve()
     (ROOT / "build").mkdir(exist_ok=True)
     results: list[Comparison] = []

@@ -81,7 +81,7 @@ class Farm:
         return self.workers[-1]
 
     def submit(self, track_id: str = "main", **request: object) -> int:
-        return int(self.site.json("/api/v1/jobs", {"track_id": track_id, **request})["id"])
+        return int(self.site.json("/api/v1/jobs", request | {"track_id": track_id})["id"])
 
     def wait(self, job_id: int) -> Any:
         """The job, once it has succeeded. Any other end ends the benchmark."""

@@ -17,14 +17,15 @@ class Cost:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Our figure beside a peer's, or beside a budget. Less is better."""
+    """Our figure beside a peer's, or beside a budget."""
 
     subject: str
     unit: str
     ours: float
     peer: str
     theirs: float
-    target: float | None = None  # The highest ratio that passes.
+    target: float | None = None  # The worst ratio that passes.
+    more_is_better: bool = False
 
     @property
     def ratio(self) -> float:
@@ -32,7 +33,9 @@ class Comparison:
 
     @property
     def met(self) -> bool:
-        return self.target is None or self.ratio <= self.target
+        if self.target is None:
+            return True
+        return self.ratio >= self.target if self.more_is_better else self.ratio <= self.target
 
 
 def run(*command: str | Path) -> str:

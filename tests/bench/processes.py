@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 120
 
 
 def wait_until(look: Callable[[], T | None], what: str) -> T:

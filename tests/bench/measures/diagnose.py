@@ -51,10 +51,10 @@ LOGS: dict[str, Callable[[int], str]] = {
 }
 
 
-def write_log(file: Path, piece: Callable[[int], str]) -> None:
+def write_log(file: Path, piece: Callable[[int], str], size: int = LOG_BYTES) -> None:
     written = number = 0
     with file.open("w") as log:
-        while written < LOG_BYTES:
+        while written < size:
             written += log.write(piece(number))
             number += 1
 
