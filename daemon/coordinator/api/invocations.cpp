@@ -7,6 +7,7 @@
 #include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/base/log.hpp"
 
+#include "awaiting.hpp"
 #include "handlers.hpp"
 #include "responses.hpp"
 
@@ -59,7 +60,7 @@ net::Reply accept_invocation(const Call& call, protocol::InvocationRequest given
   return respond_json(invocation, status_created);
 }
 
-Result<Invocation> with_output(Farm& farm, Invocation invocation) {
+net::Reply respond_with_output(Farm& farm, Invocation invocation) {
   std::map<std::string, protocol::RunResult*> runs;
   for (protocol::RunResult& run : invocation.results) {
     runs[run.worker] = &run;
@@ -72,20 +73,7 @@ Result<Invocation> with_output(Farm& farm, Invocation invocation) {
       runs.at(piece.worker)->stderr_ += piece.stderr_;
     }
   } while (!page.pieces.empty());
-  return invocation;
-}
-
-net::Reply await_invocation(Farm& farm, std::int64_t id, Duration wait, Stopwatch waited) {
-  auto watch = farm.wakeups.watch_invocation(id);
-  KF_LET(Invocation invocation, farm.store.invocation(id));
-  const Duration left = wait - waited.elapsed();
-  if (invocation.finished || left <= Duration::zero()) {
-    KF_LET(const Invocation whole, with_output(farm, std::move(invocation)));
-    return respond_json(whole);
-  }
-  return net::Wait{.watch = std::move(watch), .timeout = left, .resume = [&farm, id, wait, waited] {
-                     return await_invocation(farm, id, wait, waited);
-                   }};
+  return respond_json(invocation);
 }
 
 net::Reply await_pieces(Farm& farm, std::int64_t id, std::int64_t offset, Duration wait) {
@@ -125,8 +113,15 @@ net::Reply list_invocations(const Call& call) {
 
 net::Reply show_invocation(const Call& call) {
   KF_LET(const std::int64_t id, id_in_path(call));
-  KF_LET(const Duration wait, call.wait());
-  return await_invocation(call.farm, id, wait, Stopwatch());
+  Farm& farm = call.farm;
+  return await_end<Invocation>(
+      call, {.watch = [&farm, id] { return farm.wakeups.watch_invocation(id); },
+             .load = [&farm, id] { return farm.store.invocation(id); },
+             .is_finished = [](const auto& invocation) { return invocation.finished; },
+             .reply =
+                 [&farm](Invocation invocation) {
+                   return respond_with_output(farm, std::move(invocation));
+                 }});
 }
 
 net::Reply read_invocation_output(const Call& call) {

@@ -6,6 +6,7 @@
 #include "kernelfarm/base/log.hpp"
 #include "kernelfarm/protocol/names.hpp"
 
+#include "awaiting.hpp"
 #include "handlers.hpp"
 #include "responses.hpp"
 
@@ -24,17 +25,6 @@ Result<> check_push_request(const protocol::PushRequest& request) {
   if (request.machine_pattern.size() <= longest_push_pattern) return {};
   return fail(ErrorCode::invalid_input, "a machine pattern has at most {} characters",
               longest_push_pattern);
-}
-
-net::Reply await_push(Farm& farm, std::int64_t id, Duration wait, Stopwatch waited) {
-  auto watch = farm.wakeups.watch_push(id);
-  KF_LET(const protocol::Push push, farm.store.push(id));
-  const Duration left = wait - waited.elapsed();
-  if (push.finished || left <= Duration::zero()) return respond_json(push);
-  return net::Wait{
-      .watch = std::move(watch),
-      .timeout = std::min(left, push_look_interval),
-      .resume = [&farm, id, wait, waited] { return await_push(farm, id, wait, waited); }};
 }
 
 }  // namespace
@@ -57,8 +47,12 @@ net::Reply start_push(const Call& call) {
 
 net::Reply show_push(const Call& call) {
   KF_LET(const auto id, parse_count<std::int64_t>("id", call.path.at("id")));
-  KF_LET(const Duration wait, call.wait());
-  return await_push(call.farm, id, wait, Stopwatch());
+  Farm& farm = call.farm;
+  return await_end<protocol::Push>(call,
+                                   {.watch = [&farm, id] { return farm.wakeups.watch_push(id); },
+                                    .load = [&farm, id] { return farm.store.push(id); },
+                                    .is_finished = [](const auto& push) { return push.finished; },
+                                    .look_interval = push_look_interval});
 }
 
 net::Reply report_install(const Call& call) {

@@ -3,6 +3,7 @@
 
 #include "kernelfarm/base/log.hpp"
 
+#include "awaiting.hpp"
 #include "handlers.hpp"
 #include "responses.hpp"
 
@@ -50,18 +51,6 @@ void announce_rollout(Farm& farm, const protocol::Rollout& rollout) {
   farm.wakeups.rollout_changed(rollout.id);
 }
 
-net::Reply await_rollout(Farm& farm, std::int64_t id, Duration wait, Stopwatch waited) {
-  auto watch = farm.wakeups.watch_rollout(id);
-  KF_LET(const protocol::Rollout rollout, farm.store.rollout(id));
-  const Duration left = wait - waited.elapsed();
-  if (rollout.state != protocol::RolloutState::running || left <= Duration::zero()) {
-    return respond_json(rollout);
-  }
-  return net::Wait{.watch = std::move(watch), .timeout = left, .resume = [&farm, id, wait, waited] {
-                     return await_rollout(farm, id, wait, waited);
-                   }};
-}
-
 net::Reply give_rollout_order(const Call& call, protocol::RolloutOrder order) {
   KF_LET(const auto id, parse_count<std::int64_t>("id", call.path.at("id")));
   KF_LET(const protocol::Rollout rollout,
@@ -93,8 +82,13 @@ net::Reply list_rollouts(const Call& call) {
 
 net::Reply show_rollout(const Call& call) {
   KF_LET(const auto id, parse_count<std::int64_t>("id", call.path.at("id")));
-  KF_LET(const Duration wait, call.wait());
-  return await_rollout(call.farm, id, wait, Stopwatch());
+  Farm& farm = call.farm;
+  return await_end<protocol::Rollout>(
+      call,
+      {.watch = [&farm, id] { return farm.wakeups.watch_rollout(id); },
+       .load = [&farm, id] { return farm.store.rollout(id); },
+       .is_finished =
+           [](const auto& rollout) { return rollout.state != protocol::RolloutState::running; }});
 }
 
 net::Reply approve_rollout(const Call& call) {
