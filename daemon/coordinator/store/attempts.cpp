@@ -8,6 +8,7 @@
 
 #include "branch_builds.hpp"
 #include "job_queries.hpp"
+#include "past_compiles.hpp"
 #include "quarantine.hpp"
 #include "tallies.hpp"
 
@@ -92,6 +93,7 @@ Result<Ending> end_attempt(Transaction& sql, const Lease& lease, const protocol:
                    verdict.job, verdict.report.summary.category, sql.now(), job.id));
     KF_TRY(tally_finished_job(sql, job.id));
   }
+  KF_TRY(record_costs(sql, job.request.track_id, lease.worker, verdict.report.compiles));
   KF_TRY(assign_blame(sql, lease, verdict));
   return Ending{.lease = lease,
                 .job_state = verdict.job,

@@ -291,6 +291,16 @@ ALTER TABLE workers ADD COLUMN takes_patches BIGINT NOT NULL DEFAULT 1;
 ALTER TABLE jobs ADD COLUMN may_be_patch BIGINT NOT NULL DEFAULT 0;
 UPDATE jobs SET may_be_patch = 1
   WHERE state IN ('queued', 'running') AND (patch_id IS NOT NULL OR commit_id IS NOT NULL))sql",
+    R"sql(
+CREATE TABLE past_compiles (
+  track_id TEXT NOT NULL,
+  platform TEXT NOT NULL,
+  output TEXT NOT NULL,
+  milliseconds BIGINT NOT NULL,
+  peak_memory_bytes BIGINT NOT NULL,
+  seen_at BIGINT NOT NULL,
+  PRIMARY KEY (track_id, platform, output)
+))sql",
 };
 
 }  // namespace

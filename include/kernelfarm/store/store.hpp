@@ -88,6 +88,9 @@ class Store {
   Result<std::vector<protocol::RecentJob>> recent_jobs(const std::string& track_id, int limit);
   /// The track's latest successful branch build before the job, on the job's platform.
   Result<std::optional<protocol::Job>> baseline_of(const protocol::Job& job);
+  /// What the track's outputs last took to compile on the platform, the longest first.
+  Result<std::vector<protocol::PastCompile>> past_compiles(const std::string& track_id,
+                                                           const std::string& platform);
   /// Of the given attempt, else of the current one. A queued job has no current log.
   Result<LogStatus> log_status(protocol::JobId id, std::optional<int> attempt);
 
