@@ -24,7 +24,7 @@ Result<ExitCode> show_job(const JobShowFlags& flags, Console& console) {
 Command job_show_command() {
   const auto flags = std::make_shared<JobShowFlags>();
   return {.name = "show",
-          .summary = "Show a job's state, steps, artifacts and errors",
+          .summary = "Show a job's state, steps, compiles, artifacts and errors",
           .examples = {"job show 17", "job show 17 --json"},
           .options = Options{job_id_option(flags->id)} + flags->farm.options(),
           .action = action_of(show_job, flags)};

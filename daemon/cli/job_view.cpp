@@ -7,6 +7,7 @@
 #include "kernelfarm/base/enum_names.hpp"
 #include "kernelfarm/base/text.hpp"
 
+#include "compiles_view.hpp"
 #include "error_summary.hpp"
 
 namespace kernelfarm::cli {
@@ -189,7 +190,8 @@ std::string artifacts_table(const std::vector<protocol::Artifact>& artifacts, Pa
 
 std::string job_details(const Job& job, Time now, Palette palette) {
   return paragraphs({facts_table(job, now, palette), attempts_table(job, now, palette),
-                     steps_table(job.report.steps, palette), warning_lines(job, palette),
+                     steps_table(job.report.steps, palette), compiles_table(job, palette),
+                     cache_lines(job), warning_lines(job, palette),
                      artifacts_table(job.report.artifacts, palette),
                      error_summary(job.report.summary, palette)});
 }
@@ -197,7 +199,8 @@ std::string job_details(const Job& job, Time now, Palette palette) {
 std::string job_ending(const Job& job, std::string_view where_artifacts_are, Palette palette) {
   std::string artifacts = artifacts_table(job.report.artifacts, palette);
   if (!artifacts.empty()) artifacts += fmt::format("\n{}\n", printable(where_artifacts_are));
-  return "\n" + paragraphs({warning_lines(job, palette), artifacts,
+  return "\n" + paragraphs({misses_table(job, palette), cache_lines(job),
+                            warning_lines(job, palette), artifacts,
                             error_summary(job.report.summary, palette), verdict_on(job, palette)});
 }
 

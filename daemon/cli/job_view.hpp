@@ -23,8 +23,9 @@ std::string artifacts_table(const std::vector<protocol::Artifact>& artifacts, Pa
 /// All that is known of a job.
 std::string job_details(const protocol::Job& job, Time now, Palette palette);
 
-/// How a finished job ended: its warnings, its artifacts or its ERROR Summary, and a verdict.
-/// `where_artifacts_are` is a sentence that follows the artifacts, if there are any.
+/// How a finished job ended: its use of the cache, its warnings, its artifacts or its ERROR
+/// Summary, and a verdict. `where_artifacts_are` is a sentence that follows the artifacts, if there
+/// are any.
 std::string job_ending(const protocol::Job& job, std::string_view where_artifacts_are,
                        Palette palette);
 

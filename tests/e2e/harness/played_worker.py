@@ -31,6 +31,15 @@ class PlayedWorker:
         wait_until(lambda: self.farm.worker(self.facts["name"])["cores"] == cores, "it has called")
         return reply
 
+    def build(self, report, track_id="main"):
+        """Submits a job, takes it, and has it succeed with this report. Returns its plan."""
+        job_id = self.farm.submit(track_id)
+        plan = self.sync()["start"]["plan"]
+        outcome = {"state": "succeeded", "report": report}
+        reply = self.call("POST", f"jobs/{job_id}/attempts/1/finish", outcome)
+        assert reply.status == 200, reply.body
+        return plan
+
 
 def digest(content):
     return sha256(content).hexdigest()

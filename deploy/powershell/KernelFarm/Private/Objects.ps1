@@ -26,6 +26,7 @@ function ConvertFrom-FarmElement([Text.Json.JsonElement] $Element, [string] $Fie
 
 filter Add-FarmType([string] $Name) {
     $_.PSObject.TypeNames.Insert(0, "KernelFarm.$Name")
+    if ($Name -eq 'Job') { $null = $_.Compiles | Add-FarmType Compile }
     $_
 }
 

@@ -36,6 +36,12 @@ function Submit-FarmJob {
         # Keep the intermediates of nvcc and hipcc as artifacts.
         [switch] $KeepTemps,
 
+        # Compile everything, and take nothing from the cache.
+        [switch] $NoCache,
+
+        # This share of the cache's hits is compiled again and compared.
+        [ValidateRange(0.0, 1.0)] [double] $AuditShare,
+
         # Higher runs first.
         [int] $Priority
     )
@@ -44,7 +50,7 @@ function Submit-FarmJob {
             if (-not $PSCmdlet.ShouldProcess($TrackId, 'Submit a job')) { return }
             $request = ConvertTo-FarmFields $PSBoundParameters @(
                 'TrackId', 'PatchId', 'CommitId', 'ServiceEnvId', 'Platform', 'Architecture', 'NeedsGpuBinaries',
-                'KeepTemps', 'Priority')
+                'KeepTemps', 'NoCache', 'AuditShare', 'Priority')
             Invoke-FarmApi POST jobs $request -As Job
         } catch {
             $PSCmdlet.WriteError($_)

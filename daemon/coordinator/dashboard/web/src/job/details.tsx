@@ -4,6 +4,7 @@ import { formatDuration, words } from "../format";
 import type { Job } from "../jobs/messages";
 import { CommitLink, isFinished } from "../jobs/parts";
 import { href } from "../router";
+import { cacheCounts } from "./timeline";
 
 export function Steps({ job: { steps } }: { job: Job }) {
   if (steps.length === 0) return null;
@@ -39,6 +40,10 @@ export function Details({ job }: { job: Job }) {
           </Fact>
         ))}
         <Fact name="Worker">{worker && <WorkerLink name={worker} />}</Fact>
+        <Fact name="Cache">{job.no_cache ? "Not read" : cacheCounts(job.cache)}</Fact>
+        <Fact name="Time saved">
+          {job.cache.seconds_saved > 0 && formatDuration(job.cache.seconds_saved)}
+        </Fact>
         <Fact name="Environment">{job.service_env_id}</Fact>
         <Fact name="Platform">{job.platform}</Fact>
         <Fact name="Priority">{job.priority}</Fact>

@@ -10,7 +10,8 @@ import { href, navigate, type PageProps } from "../router";
 import { Attempts, Details, Steps } from "./details";
 import { CompilerWarnings, Diagnosis } from "./diagnosis";
 import { Kernels } from "./kernels";
-import { Architectures, Artifacts, Timeline } from "./results";
+import { Architectures, Artifacts } from "./results";
+import { Timeline } from "./timeline";
 
 function Action({ job }: { job: Job }) {
   async function retry() {

@@ -35,6 +35,8 @@ export interface Architecture {
   name: string;
   errors: BuildError[];
   seconds: number;
+  /** Whether a hit supplied it, and no GPU compile had to run. */
+  cached: boolean;
 }
 
 /** Every architecture that the job compiled for, or failed to, in the order of their names. */
@@ -46,13 +48,16 @@ export function architecturesOf({ compiles, artifacts, summary }: Job): Architec
   const bare = (name: string | null) => name?.split(":")[0];
   return [...new Set(names.flatMap((name) => bare(name) ?? []))]
     .sort(byName)
-    .map((name) => ({
-      name,
-      errors: summary.errors.filter(({ gpu_arch }) => bare(gpu_arch) === name),
-      seconds: compiles
-        .filter(({ gpu_arch }) => bare(gpu_arch) === name)
-        .reduce((sum, { seconds }) => sum + seconds, 0),
-    }));
+    .map((name) => {
+      const own = compiles.filter(({ gpu_arch }) => bare(gpu_arch) === name);
+      const ofGpu = own.filter((each) => each.cached || each.cache_key || each.cache_note);
+      return {
+        name,
+        errors: summary.errors.filter(({ gpu_arch }) => bare(gpu_arch) === name),
+        seconds: own.reduce((sum, { seconds }) => sum + seconds, 0),
+        cached: ofGpu.length > 0 && ofGpu.every(({ cached }) => cached),
+      };
+    });
 }
 
 /** The message with the worker's folder taken off the front of its file's path. */

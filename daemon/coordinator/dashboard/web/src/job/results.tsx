@@ -1,20 +1,21 @@
 import { apiUrl } from "../api";
 import { Card, StateIcon } from "../components";
-import { formatBytes, formatDuration, plural, words } from "../format";
+import { formatBytes, formatDuration, words } from "../format";
 import type { Job } from "../jobs/messages";
 import { logLink } from "./diagnosis";
 import { type Architecture, architecturesOf } from "./mistakes";
 
 function Tile({ job, architecture }: { job: Job; architecture: Architecture }) {
-  const { name, errors, seconds } = architecture;
+  const { name, errors, seconds, cached } = architecture;
   const [error] = errors;
   const built = seconds > 0 ? `Built in ${formatDuration(seconds)}` : "Built";
+  const success = cached ? "From the cache" : built;
   return (
     <a class={`tile tone-${error ? "bad" : "good"}`} href={logLink(job, error?.log_line ?? null)}>
       <strong class="mono">
         <StateIcon state={error ? "failed" : "succeeded"} /> {name}
       </strong>
-      <span class="small">{error ? words(error.category) : built}</span>
+      <span class="small">{error ? words(error.category) : success}</span>
     </a>
   );
 }
@@ -28,28 +29,6 @@ export function Architectures({ job }: { job: Job }) {
       <div class="tiles">
         {all.map((architecture) => (
           <Tile job={job} architecture={architecture} />
-        ))}
-      </div>
-    </Card>
-  );
-}
-
-export function Timeline({ job: { compiles } }: { job: Job }) {
-  if (compiles.length === 0) return null;
-  const end = Math.max(...compiles.map((each) => each.started_seconds + each.seconds), 0.001);
-  const share = (seconds: number) => `${(100 * seconds) / end}%`;
-  const ordered = [...compiles].sort((a, b) => a.started_seconds - b.started_seconds);
-  return (
-    <Card title="Timeline" aside={`${plural(compiles.length, "compile")} in ${formatDuration(end)}`}>
-      <div class="timeline scrolling">
-        {ordered.map(({ output, worker, started_seconds, seconds, cached }) => (
-          <>
-            <code title={`${output} on ${worker}`}>{output.split("/").at(-1)}</code>
-            <div class={`lane tone-${cached ? "good" : "busy"}`}>
-              <div style={{ marginLeft: share(started_seconds), width: share(seconds) }} />
-            </div>
-            <span class="muted small">{cached ? "cached" : formatDuration(seconds)}</span>
-          </>
         ))}
       </div>
     </Card>

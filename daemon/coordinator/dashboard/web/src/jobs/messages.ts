@@ -60,6 +60,19 @@ export interface Compile {
   started_seconds: number;
   seconds: number;
   cached: boolean;
+  seconds_saved: number;
+  peak_memory_bytes: number;
+  cache_key: string | null;
+  cache_note: string | null;
+}
+
+export interface CacheUse {
+  hits: number;
+  misses: number;
+  bypassed: number;
+  audited: number;
+  differed: number;
+  seconds_saved: number;
 }
 
 export interface Artifact {
@@ -87,12 +100,14 @@ export interface Job {
   service_env_id: string;
   platform: string | null;
   priority: number;
+  no_cache: boolean;
   sdks: Record<string, string>;
   steps: { name: string; state: string; seconds: number }[];
   progress: { done: number; total: number } | null;
   summary: Summary;
   warnings: string[];
   compiles: Compile[];
+  cache: CacheUse;
   artifacts: Artifact[];
 }
 

@@ -17,6 +17,7 @@ function requestOf(form: FormData): object {
     priority: number("priority"),
     needs_gpu_binaries: form.has("needs_gpu_binaries"),
     keep_temps: form.has("keep_temps"),
+    no_cache: form.has("no_cache"),
   };
 }
 
@@ -90,6 +91,9 @@ export function SubmitPage({ query }: PageProps) {
                 </label>
                 <label class="row">
                   <input name="keep_temps" type="checkbox" /> Keep the compilers' intermediates
+                </label>
+                <label class="row">
+                  <input name="no_cache" type="checkbox" /> Take nothing from the cache
                 </label>
               </div>
               {error && <ErrorNotice error={error} />}
