@@ -4,6 +4,7 @@
 
 #include "kernelfarm/config/config.hpp"
 #include "kernelfarm/pipeline/pipeline.hpp"
+#include "kernelfarm/pipeline/resources.hpp"
 #include "kernelfarm/platform/console.hpp"
 #include "kernelfarm/platform/folder.hpp"
 #include "kernelfarm/platform/machine.hpp"
@@ -22,6 +23,7 @@ struct RunFlags {
   bool no_sandbox = false;
   JobFlags job;
   int cores = platform::usable_cores();
+  std::string memory;
 };
 
 /// A job with one attempt, on this machine, shown as it runs.
@@ -83,9 +85,11 @@ Result<protocol::Plan> plan_for_this_machine(const RunFlags& flags) {
 
 Result<ExitCode> run_here(const RunFlags& flags, Console& console) {
   const platform::StopRequests stop;
+  KF_LET(const auto memory, memory_cap(flags.memory));
   KF_LET(const auto plan, plan_for_this_machine(flags));
   KF_LET(const auto lock, platform::claim_data_folder(flags.data_folder));
   KF_LET(auto machine, pipeline::open_machine(flags.data_folder, flags.cores));
+  pipeline::budget_memory(machine, memory);
   if (!flags.no_sandbox) pipeline::use_sandbox(machine);
   LocalJob local(plan.request, console);
   const protocol::Job job = local.finish(pipeline::run(plan, machine, local, stop.token()));
@@ -110,7 +114,8 @@ Command run_command() {
       .options = Options{config_option(flags->config_file),
                          data_option(flags->data_folder, "Where clones, SDKs and builds stay")} +
                  flags->job.options() +
-                 Options{cores_option(flags->cores), no_sandbox_option(flags->no_sandbox)},
+                 Options{cores_option(flags->cores), memory_option(flags->memory),
+                         no_sandbox_option(flags->no_sandbox)},
       .action = action_of(run_here, flags)};
 }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "kernelfarm/base/size.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/platform/process.hpp"
 
@@ -153,6 +154,24 @@ Option cores_option(int& cores) {
           .field = &cores,
           .least = 1,
           .most = 4096};
+}
+
+Option memory_option(std::string& size) {
+  return {.name = "--memory",
+          .value = "SIZE",
+          .help = "The most memory for compiles that run at once, such as 16GiB",
+          .field = &size};
+}
+
+Result<std::optional<std::uint64_t>> memory_cap(const std::string& size) {
+  if (size.empty()) return std::nullopt;
+  KF_LET(const std::uint64_t bytes, parse_size(size).within("--memory"));
+  if (bytes < mebibyte) {
+    return fail(ErrorCode::invalid_input, "--memory: {} is too little for any compile",
+                format_size(bytes))
+        .with_hint("Give a size with its unit, such as 16GiB.");
+  }
+  return bytes;
 }
 
 Option verbose_option(bool& verbose) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -48,6 +50,9 @@ Option job_id_option(protocol::JobId& id);
 Option config_option(fs::path& file);
 Option data_option(fs::path& folder, std::string help);
 Option cores_option(int& cores);
+Option memory_option(std::string& size);
+/// What `memory_option` was given, if anything.
+Result<std::optional<std::uint64_t>> memory_cap(const std::string& size);
 Option no_sandbox_option(bool& no_sandbox);
 Option verbose_option(bool& verbose);
 

@@ -58,13 +58,15 @@ Options WorkerFlags::all_options() {
                .help = "Run the scripts that `kernelfarm invoke` sends, outside the sandbox",
                .field = &options.allow_invoke},
               no_sandbox_option(options.no_sandbox),
-              cores_option(options.cores)} +
+              cores_option(options.cores),
+              memory_option(memory)} +
       trust.options());
 }
 
 Result<worker::Options> WorkerFlags::checked_options() const {
   worker::Options checked = options;
   KF_LET(checked.coordinator_urls, coordinator_urls(coordinator));
+  KF_LET(checked.memory_bytes, memory_cap(memory));
   KF_LET(checked.trust, trust.load());
   KF_TRY(client::check_farm({.urls = checked.coordinator_urls, .trust = checked.trust}));
   return checked;

@@ -14,6 +14,7 @@ namespace kernelfarm::cli {
 struct WorkerFlags {
   std::string coordinator;
   std::string keep_free;
+  std::string memory;
   worker::Options options{.name = platform::host_name(), .cores = platform::usable_cores()};
   TrustFlags trust;
   DaemonFlags daemon;

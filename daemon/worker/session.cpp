@@ -8,9 +8,10 @@
 #include "kernelfarm/base/log.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/base/version.hpp"
+#include "kernelfarm/pipeline/admission.hpp"
+#include "kernelfarm/pipeline/resources.hpp"
 #include "kernelfarm/platform/folder.hpp"
 #include "kernelfarm/platform/machine.hpp"
-#include "kernelfarm/platform/memory.hpp"
 
 #include "outage.hpp"
 #include "outcomes.hpp"
@@ -185,12 +186,13 @@ protocol::WorkerFacts Session::facts() const {
           .platform = platform::this_platform(),
           .version = std::string(version()),
           .cores = bench_.machine.cores,
-          .memory_bytes = platform::usable_memory_bytes(),
+          .memory_bytes = bench_.machine.admission->memory_bytes(),
           .disk_free_bytes = platform::free_space(bench_.machine.data_folder).value_or(0),
           .sdks = bench_.machine.sdks.installed(),
           .sandboxed = !bench_.machine.sandbox_problem,
           .sandbox_problem = bench_.machine.sandbox_problem,
-          .allows_invoke = options_.allow_invoke};
+          .allows_invoke = options_.allow_invoke,
+          .workspaces = pipeline::cloned_tracks(bench_.machine)};
 }
 
 protocol::PresentState Session::present_state() {

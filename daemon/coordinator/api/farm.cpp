@@ -27,6 +27,15 @@ void Farm::reconfigure(config::Config settings) {
   config_.swap(snapshot);
 }
 
+void Farm::offer(const protocol::JobRequest& request) {
+  scheduler::Supplies supplies{.track_id = request.track_id};
+  const auto settings = config();
+  if (const auto track = settings->tracks.find(request.track_id); track != settings->tracks.end()) {
+    supplies.sdks = track->second.common.track.sdks;
+  }
+  wakeups.offer(scheduler::demand_of(request), supplies);
+}
+
 void Farm::announce(const store::Ending& ending) {
   const protocol::AttemptId attempt = ending.lease.attempt;
   const bool requeued = ending.job_state == protocol::JobState::queued;

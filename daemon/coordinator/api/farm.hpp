@@ -16,6 +16,8 @@ namespace kernelfarm::api {
 struct Farm : Storage {
   Farm(config::Config settings, Storage storage, bool anonymous_read);
 
+  /// Wakes the idle workers that are best placed for a new job.
+  void offer(const protocol::JobRequest& request);
   /// Logs the end of an attempt, and wakes whoever it concerns.
   void announce(const store::Ending& ending);
 

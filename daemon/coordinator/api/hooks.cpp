@@ -63,7 +63,7 @@ void announce_receipt(Farm& farm, const store::Delivery& delivery, const store::
   }
   for (std::size_t index = 0; index < receipt.started.size(); ++index) {
     farm.wakeups.job_changed(receipt.started[index]);
-    farm.wakeups.offer(scheduler::demand_of(delivery.submissions[index].request));
+    farm.offer(delivery.submissions[index].request);
     log::info("job {} submitted by hook {}", receipt.started[index], delivery.hook);
   }
 }

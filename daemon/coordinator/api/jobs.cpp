@@ -2,6 +2,7 @@
 
 #include "kernelfarm/base/log.hpp"
 
+#include "awaiting.hpp"
 #include "handlers.hpp"
 #include "responses.hpp"
 
@@ -21,7 +22,7 @@ net::Reply enqueue(const Call& call, store::Submission submission) {
                 longest_idempotency_key);
   }
   KF_LET(const protocol::Job job, call.farm.store.submit(submission));
-  call.farm.wakeups.offer(scheduler::demand_of(job.request));
+  call.farm.offer(job.request);
   log::info("job {} submitted by {}: track {} in {}", job.id, call.caller, job.request.track_id,
             job.request.service_env_id);
   return respond_created(job, fmt::format("/api/v1/jobs/{}", job.id));
@@ -62,16 +63,6 @@ Result<store::JobFilter> filter_in(const Call& call) {
   return filter;
 }
 
-net::Reply await_job(Farm& farm, protocol::JobId id, Duration wait, Stopwatch waited) {
-  auto watch = farm.wakeups.watch_job(id);
-  KF_LET(const protocol::Job job, farm.store.job(id));
-  const Duration left = wait - waited.elapsed();
-  if (protocol::is_finished(job.state) || left <= Duration::zero()) return respond_json(job);
-  return net::Wait{.watch = std::move(watch), .timeout = left, .resume = [&farm, id, wait, waited] {
-                     return await_job(farm, id, wait, waited);
-                   }};
-}
-
 }  // namespace
 
 net::Reply submit_job(const Call& call) {
@@ -91,8 +82,11 @@ net::Reply list_jobs(const Call& call) {
 
 net::Reply show_job(const Call& call) {
   KF_LET(const protocol::JobId id, call.job_id());
-  KF_LET(const Duration wait, call.wait());
-  return await_job(call.farm, id, wait, Stopwatch());
+  Farm& farm = call.farm;
+  return await_end<protocol::Job>(
+      call, {.watch = [&farm, id] { return farm.wakeups.watch_job(id); },
+             .load = [&farm, id] { return farm.store.job(id); },
+             .is_finished = [](const auto& job) { return protocol::is_finished(job.state); }});
 }
 
 net::Reply cancel_job(const Call& call) {

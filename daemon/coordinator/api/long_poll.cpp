@@ -20,6 +20,7 @@ constexpr Duration longest_poll = std::chrono::seconds(25);
 Result<protocol::Plan> plan_on(Farm& farm, const protocol::Job& job, const std::string& platform) {
   KF_LET(protocol::Plan plan, plan_with_releases(farm, job.request, platform));
   plan.resolved_commit_id = job.report.commit_id;
+  KF_LET(plan.past_compiles, farm.store.past_compiles(job.request.track_id, platform));
   for (protocol::Sdk& sdk : plan.sdks) {
     hide_coordinator_paths(sdk);
   }
@@ -73,7 +74,10 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
       const protocol::WorkerFacts& facts = present_.facts;
       place_.emplace(farm_.wakeups,
                      scheduler::Pool{facts.service_env_id, facts.platform, facts.sandboxed},
-                     facts.name);
+                     scheduler::IdleWorker{.name = facts.name,
+                                           .workspaces = facts.workspaces,
+                                           .sdks = facts.sdks,
+                                           .helping = !present_.helping.empty()});
     }
     KF_LET(const auto attempt, farm_.store.claim(call_));
     if (!attempt) return std::nullopt;

@@ -60,7 +60,7 @@ Result<> fire_and_offer(Farm& farm, const store::Firing& firing) {
   KF_LET(const auto jobs, farm.store.fire_trigger(firing));
   for (const protocol::Job& job : jobs) {
     farm.wakeups.job_changed(job.id);
-    farm.wakeups.offer(scheduler::demand_of(job.request));
+    farm.offer(job.request);
     log::info("job {} submitted by {}: track {} in {}", job.id, firing.kind, job.request.track_id,
               job.request.service_env_id);
   }

@@ -32,21 +32,20 @@ std::string worker_topic(const std::string& worker) {
 
 }  // namespace
 
-Wakeups::Place::Place(Wakeups& wakeups, scheduler::Pool pool, const std::string& worker)
+Wakeups::Place::Place(Wakeups& wakeups, scheduler::Pool pool, scheduler::IdleWorker worker)
     : wakeups_(wakeups), pool_(std::move(pool)) {
   const std::scoped_lock lock(wakeups_.mutex_);
-  std::list<std::string>& rotation = wakeups_.idle_[pool_];
-  entry_ = rotation.insert(rotation.end(), worker);
+  member_ = wakeups_.idle_[pool_].join(std::move(worker));
 }
 
 Wakeups::Place::~Place() {
   {
     const std::scoped_lock lock(wakeups_.mutex_);
     const auto rotation = wakeups_.idle_.find(pool_);
-    rotation->second.erase(entry_);
+    rotation->second.leave(member_);
     if (rotation->second.empty()) wakeups_.idle_.erase(rotation);
   }
-  wakeups_.wake_next_in(pool_);
+  wakeups_.wake_one_in(pool_, scheduler::Supplies());
 }
 
 std::shared_ptr<net::Watch> Wakeups::watch_job(protocol::JobId job) {
@@ -101,7 +100,8 @@ void Wakeups::wake_worker(const std::string& worker) {
   signals_.notify(worker_topic(worker));
 }
 
-void Wakeups::offer(const scheduler::Demand& demand) {
+void Wakeups::offer(const scheduler::Demand& demand,
+                    const std::optional<scheduler::Supplies>& supplies) {
   std::vector<scheduler::Pool> pools;
   {
     const std::scoped_lock lock(mutex_);
@@ -110,17 +110,17 @@ void Wakeups::offer(const scheduler::Demand& demand) {
     }
   }
   for (const scheduler::Pool& pool : pools) {
-    wake_next_in(pool);
+    wake_one_in(pool, supplies);
   }
 }
 
-void Wakeups::wake_next_in(const scheduler::Pool& pool) {
+void Wakeups::wake_one_in(const scheduler::Pool& pool,
+                          const std::optional<scheduler::Supplies>& supplies) {
   std::unique_lock lock(mutex_);
   const auto found = idle_.find(pool);
   if (found == idle_.end()) return;
-  std::list<std::string>& rotation = found->second;
-  const std::string worker = rotation.front();
-  rotation.splice(rotation.end(), rotation, rotation.begin());
+  scheduler::Rotation& rotation = found->second;
+  const std::string worker = supplies ? rotation.call_best(*supplies) : rotation.call_next();
   lock.unlock();
   wake_worker(worker);
 }

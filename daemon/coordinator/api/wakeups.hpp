@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "kernelfarm/net/signals.hpp"
+#include "kernelfarm/scheduler/affinity.hpp"
 #include "kernelfarm/scheduler/matching.hpp"
 
 #include "changes.hpp"
@@ -21,7 +22,7 @@ class Wakeups {
   /// an offer is not lost with a call that ends, and a burst of jobs drains.
   class Place {
    public:
-    Place(Wakeups& wakeups, scheduler::Pool pool, const std::string& worker);
+    Place(Wakeups& wakeups, scheduler::Pool pool, scheduler::IdleWorker worker);
     Place(const Place&) = delete;
     Place& operator=(const Place&) = delete;
     ~Place();
@@ -29,7 +30,7 @@ class Wakeups {
    private:
     Wakeups& wakeups_;
     scheduler::Pool pool_;
-    std::list<std::string>::iterator entry_;
+    scheduler::Rotation::Member member_ = 0;
   };
 
   /// For a change of the job's state or attempt.
@@ -49,16 +50,19 @@ class Wakeups {
   void invocation_changed(std::int64_t id);
   void wake_worker(const std::string& worker);
   /// Wakes one idle worker of each pool that could take a queued job, however large the pools.
-  void offer(const scheduler::Demand& demand);
+  /// Given the job's supplies, that is the one with the greatest affinity. Without, all take turns,
+  /// which a retry needs: its last worker has the supplies, and may have to pass it by.
+  void offer(const scheduler::Demand& demand,
+             const std::optional<scheduler::Supplies>& supplies = {});
 
   Changes changes;
 
  private:
-  void wake_next_in(const scheduler::Pool& pool);
+  void wake_one_in(const scheduler::Pool& pool, const std::optional<scheduler::Supplies>& supplies);
 
   net::Signals signals_;
   std::mutex mutex_;
-  std::map<scheduler::Pool, std::list<std::string>> idle_;
+  std::map<scheduler::Pool, scheduler::Rotation> idle_;
 };
 
 }  // namespace kernelfarm::api

@@ -21,6 +21,7 @@ struct Options {
   std::string name;
   std::string service_env_id = "LOCAL";
   int cores = 1;
+  std::optional<std::uint64_t> memory_bytes;  ///< The most that its compiles may use together.
   /// The disk space below which it frees what it can, and takes no work. Unset, it suits the disk.
   std::optional<std::uint64_t> keep_free_bytes;
   bool no_sandbox = false;
