@@ -19,6 +19,12 @@ def program():
     return path
 
 
+def program_for(command):
+    """Workers may be those of an earlier release."""
+    earlier = os.environ.get("KERNELFARM_WORKER_BIN")
+    return earlier if earlier and command == "worker" else program()
+
+
 def environment(extra):
     """Ours without the developer's own farm, and with `extra`."""
     ours = {key: value for key, value in os.environ.items() if not key.startswith("KERNELFARM_")}
@@ -71,7 +77,7 @@ class Daemon:
         with self.log_file.open("ab") as log:
             self._started_at_byte = log.tell()
             self.process = subprocess.Popen(
-                [program(), *map(str, self.args)],
+                [program_for(self.args[0]), *map(str, self.args)],
                 env=environment(self.env),
                 stdin=subprocess.DEVNULL,
                 stdout=log,

@@ -1,0 +1,35 @@
+"""The data folders that earlier releases left."""
+
+import json
+import tarfile
+
+from .tools import ROOT
+
+RELEASES = sorted((ROOT / "tests/data/releases").glob("*.tar.xz"))
+
+
+def unpack_release(archive, farm):
+    """Gives the farm its coordinator's and worker-1's data. Returns what the release showed."""
+    with tarfile.open(archive) as members:
+        members.extractall(farm.folder)
+    return json.loads((farm.folder / "shown.json").read_text(encoding="utf-8"))
+
+
+def cut_to(now, before):
+    """`now` without the fields that `before` did not have yet."""
+    if isinstance(before, dict) and isinstance(now, dict):
+        return {key: cut_to(now[key], before[key]) for key in before}
+    if isinstance(before, list) and len(now) == len(before):
+        return list(map(cut_to, now, before))
+    return now
+
+
+def check_shows_what_was_stored(farm, shown):
+    for job, log in zip(shown["jobs"], shown["logs"], strict=True):
+        assert cut_to(farm.job(job["id"]), job) == job
+        assert farm.log(job["id"]).decode() == log
+    assert farm.artifacts(1) == {"kernel.bin": b"toy 1.0\n"}
+    invocation = shown["invocation"]
+    assert cut_to(farm.get("/api/v1/invocations/1").json, invocation) == invocation
+    assert [token["name"] for token in farm.get("/api/v1/tokens").json["tokens"]] == shown["tokens"]
+    assert "2.0" in [sdk["version"] for sdk in farm.get("/api/v1/sdks").json["sdks"]]
