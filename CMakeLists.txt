@@ -32,7 +32,7 @@ kernelfarm_module(client daemon/common/client PUBLIC kf::net kf::protocol)
 kernelfarm_module(diagnose daemon/pipeline/diagnose PUBLIC kf::protocol PRIVATE pcre2::pcre2)
 kernelfarm_module(inspect daemon/pipeline/inspect
   PUBLIC kf::platform kf::protocol PRIVATE yaml::yaml ZLIB::ZLIB zstd::zstd)
-kernelfarm_module(compile daemon/pipeline/compile PUBLIC kf::base)
+kernelfarm_module(compile daemon/pipeline/compile PUBLIC kf::platform)
 kernelfarm_module(source daemon/pipeline/source PUBLIC kf::git kf::platform kf::protocol)
 kernelfarm_module(sdk daemon/pipeline/sdk
   PUBLIC kf::inspect kf::platform kf::protocol PRIVATE kf::net LibArchive::LibArchive yaml::yaml
