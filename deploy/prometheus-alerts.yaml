@@ -47,3 +47,14 @@ groups:
         annotations:
           summary: A worker could not install a pushed SDK.
           description: The dashboard's page of SDKs names the worker and the cause.
+
+      # The second half catches a series whose very first sample holds the difference.
+      - alert: KernelfarmCacheAuditDiffered
+        expr: >-
+          increase(kernelfarm_cache_results_total{result="differed"}[1h]) > 0
+          or (kernelfarm_cache_results_total{result="differed"} > 0
+              unless kernelfarm_cache_results_total{result="differed"} offset 1h)
+        labels: {severity: critical}
+        annotations:
+          summary: A cached compile of {{ $labels.track }} came out otherwise when compiled again.
+          description: The job's log names the output. Submit with --no-cache until you know why.

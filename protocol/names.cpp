@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/protocol/job.hpp"
 
@@ -62,6 +63,14 @@ Result<> check_relative_path(std::string_view what, std::string_view path) {
       .with_hint("Use a relative path, with `/` between folders and without `..`.");
 }
 
+Result<> check_full_commit_id(std::string_view text) {
+  constexpr std::size_t sha1_digits = 40;
+  if (is_sha256(text) || (text.size() == sha1_digits && is_hex(text) && text == to_lower(text))) {
+    return {};
+  }
+  return fail(ErrorCode::invalid_input, "`{:.100}` is not a full commit id in lower case", text);
+}
+
 Result<JobRequest> validated(JobRequest request) {
   KF_TRY(check_name("track id", request.track_id));
   KF_TRY(check_name("service environment", request.service_env_id));
@@ -72,6 +81,10 @@ Result<JobRequest> validated(JobRequest request) {
   if (request.patch_id && *request.patch_id < 1) {
     return fail(ErrorCode::invalid_input, "{} is not a valid patch id", *request.patch_id)
         .with_hint("Give the pull request's number, or leave it out to build the branch.");
+  }
+  if (request.audit_share && !(*request.audit_share >= 0 && *request.audit_share <= 1)) {
+    return fail(ErrorCode::invalid_input, "{} is not a share to audit", *request.audit_share)
+        .with_hint("Give a number from 0 to 1, such as 0.05.");
   }
   if (request.commit_id) {
     const std::string commit = to_lower(trim(*request.commit_id));

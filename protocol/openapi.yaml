@@ -645,6 +645,83 @@ paths:
         "200": {$ref: "#/components/responses/Done"}
         default: {$ref: "#/components/responses/Refusal"}
 
+  /api/v1/worker/jobs/{id}/attempts/{number}/packs/{sha256}:
+    parameters:
+      - $ref: "#/components/parameters/JobId"
+      - {name: number, in: path, required: true, schema: {type: integer}}
+      - $ref: "#/components/parameters/Sha256"
+    put:
+      tags: [worker]
+      summary: Upload a pack of up to 4 GiB, to be kept while the job runs
+      requestBody: {content: {application/octet-stream: {}}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Refusal"}
+    get:
+      tags: [worker]
+      summary: Download a pack of the job, or of a cache entry that it may read
+      parameters:
+        - $ref: "#/components/parameters/BuiltCommit"
+        - $ref: "#/components/parameters/OnBranch"
+      responses:
+        "200": {$ref: "#/components/responses/Bytes"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/worker/jobs/{id}/attempts/{number}/cache/look-up:
+    parameters: *attempt
+    post:
+      tags: [worker]
+      summary: Look a compile up, and claim it if nobody has
+      parameters:
+        - $ref: "#/components/parameters/BuiltCommit"
+        - $ref: "#/components/parameters/OnBranch"
+        - name: wait
+          in: query
+          description: Seconds to wait while another job compiles it.
+          schema: {type: integer}
+      requestBody: {description: A `CacheQuery`., content: {application/json: {}}}
+      responses:
+        "200": {description: A `CacheAnswer`., content: {application/json: {}}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/worker/jobs/{id}/attempts/{number}/cache/entry:
+    parameters: *attempt
+    put:
+      tags: [worker]
+      summary: Record a compile whose pack was uploaded, and end the claim on it
+      parameters:
+        - $ref: "#/components/parameters/BuiltCommit"
+        - $ref: "#/components/parameters/OnBranch"
+      requestBody: {description: A `CacheEntry`., content: {application/json: {}}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/worker/jobs/{id}/attempts/{number}/cache/claims/{key}:
+    parameters:
+      - $ref: "#/components/parameters/JobId"
+      - {name: number, in: path, required: true, schema: {type: integer}}
+      - {name: key, in: path, required: true, schema: {$ref: "#/components/schemas/Sha256"}}
+    delete:
+      tags: [worker]
+      summary: Leave a claimed compile to the jobs that wait for it
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/worker/jobs/{id}/attempts/{number}/cache/dispute:
+    parameters: *attempt
+    post:
+      tags: [worker]
+      summary: Drop an entry that was damaged or failed its audit
+      parameters:
+        - $ref: "#/components/parameters/BuiltCommit"
+        - $ref: "#/components/parameters/OnBranch"
+      requestBody: {description: A `CacheEntry`., content: {application/json: {}}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Refusal"}
+
   /api/v1/worker/jobs/{id}/attempts/{number}/finish:
     parameters: *attempt
     post:
@@ -665,6 +742,8 @@ components:
       description: "Any request but a GET must also carry `X-Kernelfarm-Csrf: 1`."
 
   parameters:
+    BuiltCommit: {name: commit_id, in: query, required: true, schema: {type: string}}
+    OnBranch: {name: on_branch, in: query, schema: {type: boolean, default: false}}
     JobId: {name: id, in: path, required: true, schema: {type: integer}}
     Name: {name: name, in: path, required: true, schema: {type: string}}
     Sha256: {name: sha256, in: path, required: true, schema: {$ref: "#/components/schemas/Sha256"}}

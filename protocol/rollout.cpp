@@ -44,7 +44,8 @@ JobRequest canary_of(const RolloutRequest& request, const std::string& service_e
           .patch_id = request.patch_id,
           .commit_id = request.commit_id,
           .service_env_id = service_env_id,
-          .needs_gpu_binaries = true};
+          .needs_gpu_binaries = true,
+          .no_cache = true};
 }
 
 }  // namespace kernelfarm::protocol

@@ -32,6 +32,17 @@ Result<> store_value(const Option& option, std::string_view text, Integer& field
               option.name, range, text);
 }
 
+Result<> store_value(const Option& option, std::string_view text, double& field) {
+  const std::optional<double> number = parse_number<double>(trim(text));
+  if (number && *number >= static_cast<double>(option.least) &&
+      *number <= static_cast<double>(option.most)) {
+    field = *number;
+    return {};
+  }
+  return fail(ErrorCode::invalid_input, "`{}` must be a number from {} to {}, not `{:.100}`",
+              option.name, option.least, option.most, text);
+}
+
 Result<> store_value(const Option& /*option*/, std::string_view text, std::string& field) {
   field = text;
   return {};

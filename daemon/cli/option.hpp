@@ -17,8 +17,9 @@ namespace kernelfarm::cli {
 struct Option {
   /// What the field holds beforehand is the default. A path is made absolute. A list takes a
   /// flag each time that it is given, or all the remaining positional arguments.
-  using Field = std::variant<bool*, int*, std::int64_t*, std::optional<std::int64_t>*, std::string*,
-                             std::optional<std::string>*, fs::path*, std::vector<std::string>*>;
+  using Field =
+      std::variant<bool*, int*, std::int64_t*, std::optional<std::int64_t>*, std::optional<double>*,
+                   std::string*, std::optional<std::string>*, fs::path*, std::vector<std::string>*>;
 
   std::string name;   ///< "--track-id", or "ID" for a positional argument.
   std::string value;  ///< What help calls a flag's value: "NAME".

@@ -57,6 +57,9 @@ Options WorkerFlags::all_options() {
               {.name = "--allow-invoke",
                .help = "Run the scripts that `kernelfarm invoke` sends, outside the sandbox",
                .field = &options.allow_invoke},
+              {.name = "--no-patches",
+               .help = "Build only commits that their track's branch contains",
+               .field = &options.no_patches},
               no_sandbox_option(options.no_sandbox),
               cores_option(options.cores),
               memory_option(memory)} +

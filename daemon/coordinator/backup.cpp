@@ -26,7 +26,8 @@ bool is_existing_file(const fs::path& path) {
 bool is_left_out_of_copy(const fs::path& path) {
   const std::string name = path.filename().string();
   return name == "lock" || name == backup_lock_name || name == "lost+found" ||
-         name.starts_with(database_name) || name.starts_with(".staged-");
+         name == cache_folder_name || name.starts_with(database_name) ||
+         name.starts_with(".staged-");
 }
 
 Result<std::uint64_t> copy_stored_file(const fs::path& from, const fs::path& to,

@@ -114,6 +114,9 @@ class ServingCoordinator final : public Coordinator {
       if (!applied && !stop.stop_requested()) {
         log::error("cannot apply retention: {}", applied.error().text());
       }
+      if (const Result<> swept = api_.sweep_cache(stop); !swept) {
+        log::error("cannot sweep the compile cache: {}", swept.error().text());
+      }
       sleep_for(retention_interval, stop);
     }
   }

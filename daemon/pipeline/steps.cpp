@@ -150,6 +150,11 @@ Result<> Steps::fetch_source() {
     report.on_branch = checkout.on_branch;
   });
   is_trusted_ = checkout.on_branch && !plan_.request.patch_id;
+  if (is_trusted_ && plan_.cache.shared && !plan_.cache.writes_branch) {
+    journal_.say(
+        "This worker may not write the branch's cache: that takes a sandbox, --no-patches or "
+        "`cache.trusted_workers`, and an environment among `cache.writers`");
+  }
   return {};
 }
 

@@ -76,6 +76,15 @@ Result<std::string> examine_sandbox() {
   return "bubblewrap starts";
 }
 
+Result<std::string> examine_cache_trust(const Options& options, bool has_sandbox) {
+  if (has_sandbox && !options.no_sandbox) return "may serve branch jobs, as it has a sandbox";
+  if (options.no_patches) return "may serve branch jobs, as it takes no patches";
+  return fail(ErrorCode::forbidden,
+              "a worker that takes patches without a sandbox neither writes the branch's cache nor "
+              "helps branch jobs, since a patch could tamper with it")
+      .with_hint("Pass --no-patches, or name it in `cache.trusted_workers` on the coordinator.");
+}
+
 /// The worker makes a missing data folder, so the nearest existing one stands for it.
 fs::path nearest_existing_folder(fs::path folder) {
   std::error_code unreadable;
@@ -179,13 +188,16 @@ std::vector<Check> examine_farm(const Options& options) {
 }  // namespace
 
 Checkup examine(const Options& options) {
+  const Result<std::string> sandbox = examine_sandbox();
   std::vector checks{
       verdict_on("git", examine_git()),
       verdict_on("git-lfs", tool_version("git-lfs", "Git LFS if a track uses it"),
                  CheckStatus::warning),
       verdict_on("cmake", tool_version("cmake", "CMake")),
       verdict_on("ninja", tool_version("ninja", "Ninja")),
-      verdict_on("sandbox", examine_sandbox(), CheckStatus::warning),
+      verdict_on("sandbox", sandbox, CheckStatus::warning),
+      verdict_on("cache", examine_cache_trust(options, static_cast<bool>(sandbox)),
+                 CheckStatus::warning),
       examine_disk(options.data_folder),
   };
   for (Check& check : examine_farm(options)) {

@@ -21,6 +21,7 @@ struct Bench {
   client::Farm farm;
   pipeline::Machine machine;
   Housekeeper housekeeper;
+  bool takes_patches = true;
   std::function<void()> on_done;  ///< Called on an attempt's thread, once it is `done`.
   std::mutex one_build;           ///< The next job may arrive while an abandoned one still ends.
 };

@@ -22,6 +22,17 @@ protocol::Outcome errored_by(const Error& error, protocol::Report report) {
       .state = protocol::JobState::errored, .reason = error.message, .report = std::move(report)};
 }
 
+protocol::Outcome refusal_of_patch(const protocol::Plan& plan, protocol::Report report) {
+  const Error refusal = fail(ErrorCode::forbidden,
+                             "the commit is not on the branch {}, and this worker has --no-patches",
+                             plan.track.branch);
+  // A coordinator from before the cache knows nothing of the flag, and would offer the job for
+  // ever.
+  if (!plan.cache.shared) return errored_by(refusal, std::move(report));
+  return {
+      .state = protocol::JobState::queued, .reason = refusal.message, .report = std::move(report)};
+}
+
 std::string describe(protocol::AttemptId attempt) {
   return fmt::format("job {}, attempt {}", attempt.job_id, attempt.number);
 }

@@ -124,6 +124,8 @@ def test_a_request_may_hold_every_described_field(farm, repository):
         "needs_gpu_binaries": True,
         "priority": 3,
         "keep_temps": True,
+        "no_cache": True,
+        "audit_share": 0.25,
     }
     schema = SPEC["components"]["schemas"]["JobRequest"]
     assert set(request) == set(schema["properties"])

@@ -1,5 +1,6 @@
 #include "kernelfarm/client/worker_client.hpp"
 
+#include <chrono>
 #include <string_view>
 #include <utility>
 
@@ -7,6 +8,10 @@
 
 namespace kernelfarm::client {
 namespace {
+
+constexpr std::chrono::seconds wait_for_other_job{4};
+/// Short, since a build that gets no answer compiles for itself.
+constexpr std::chrono::seconds cache_patience{10};
 
 std::string attempt_path(protocol::AttemptId attempt, std::string_view rest) {
   return fmt::format("/api/v1/worker/jobs/{}/attempts/{}/{}", attempt.job_id, attempt.number, rest);
@@ -18,6 +23,14 @@ Call worker_call(std::string method, std::string path, const Message& message) {
           .path = std::move(path),
           .headers = {{"content-type", "application/json"}},
           .body = protocol::to_json(message)};
+}
+
+/// `call` has a path below the attempt's.
+Call as_cache_user(const CacheUser& user, Call call) {
+  call.path = attempt_path(user.attempt, call.path);
+  call.query = {{"commit_id", user.commit_id}, {"on_branch", user.on_branch ? "true" : "false"}};
+  call.patience = cache_patience;
+  return call;
 }
 
 /// A reply that is not ours, such as a proxy's page, is a fault of the way and not a refusal.
@@ -97,6 +110,52 @@ Result<> WorkerClient::put_artifact(protocol::AttemptId attempt, const std::stri
 Result<> WorkerClient::finish(protocol::AttemptId attempt, const protocol::Outcome& outcome,
                               const std::stop_token& stop) {
   KF_TRY(connection_.send(worker_call("POST", attempt_path(attempt, "finish"), outcome), stop));
+  return {};
+}
+
+Result<> WorkerClient::put_pack(protocol::AttemptId attempt, const std::string& sha256,
+                                net::StreamedBody bytes, const std::stop_token& stop) {
+  Call call{.method = "PUT",
+            .path = attempt_path(attempt, "packs/" + net::url_encode(sha256)),
+            .headers = {{"content-type", "application/octet-stream"}},
+            .body = std::move(bytes)};
+  KF_TRY(connection_.send(std::move(call), stop));
+  return {};
+}
+
+Result<> WorkerClient::fetch_pack(const CacheUser& user, const std::string& sha256, ByteSink sink,
+                                  const std::stop_token& stop) {
+  Call call{.path = "packs/" + net::url_encode(sha256), .sink = std::move(sink)};
+  KF_TRY(connection_.send(as_cache_user(user, std::move(call)), stop));
+  return {};
+}
+
+Result<protocol::CacheAnswer> WorkerClient::look_up_compile(const CacheUser& user,
+                                                            const protocol::CacheQuery& query,
+                                                            const std::stop_token& stop) {
+  Call call = as_cache_user(user, worker_call("POST", "cache/look-up", query));
+  call.query["wait"] = std::to_string(wait_for_other_job.count());
+  return worker_reply<protocol::CacheAnswer>(connection_.send(std::move(call), stop));
+}
+
+Result<> WorkerClient::record_compile(const CacheUser& user, const protocol::CacheEntry& entry,
+                                      const std::stop_token& stop) {
+  KF_TRY(connection_.send(as_cache_user(user, worker_call("PUT", "cache/entry", entry)), stop));
+  return {};
+}
+
+Result<> WorkerClient::give_up_compile(protocol::AttemptId attempt, const std::string& key,
+                                       const std::stop_token& stop) {
+  Call call{.method = "DELETE",
+            .path = attempt_path(attempt, "cache/claims/" + net::url_encode(key)),
+            .patience = cache_patience};
+  KF_TRY(connection_.send(std::move(call), stop));
+  return {};
+}
+
+Result<> WorkerClient::dispute_compile(const CacheUser& user, const protocol::CacheEntry& entry,
+                                       const std::stop_token& stop) {
+  KF_TRY(connection_.send(as_cache_user(user, worker_call("POST", "cache/dispute", entry)), stop));
   return {};
 }
 

@@ -33,6 +33,7 @@ Result<Config> read_config(Node root) {
       key("tracks", config.tracks, read_tracks),
       key("sdks", config.sdks, read_sdks),
       key("retention", config.retention, read_retention),
+      key("cache", config.cache, read_cache),
       key("hooks", config.hooks,
           [&](const Node& hooks) { return read_hooks(hooks, root.find("tracks")); }),
   };

@@ -41,13 +41,13 @@ Result<std::optional<std::chrono::seconds>> read_max_age(const Node& node) {
   return std::chrono::seconds(static_cast<std::int64_t>(*seconds));
 }
 
+}  // namespace
+
 Result<std::optional<std::uint64_t>> read_max_size(const Node& node) {
   const RetentionUnits units{
       {"kib", kibibyte}, {"mib", mebibyte}, {"gib", gibibyte}, {"tib", kibibyte * gibibyte}};
   return read_retention_limit(node, units, "KiB, MiB, GiB or TiB");
 }
-
-}  // namespace
 
 Result<Retention> read_retention(const Node& map) {
   Retention retention;

@@ -16,6 +16,9 @@ Result<std::vector<protocol::Sdk>> read_sdks(const Node& list);
 /// As `read_sdks`, but an archive may lack its `sha256`.
 Result<std::vector<protocol::Sdk>> read_manifest_sdks(const Node& list);
 Result<Retention> read_retention(const Node& map);
+/// "50 GiB", or nothing for `unlimited`.
+Result<std::optional<std::uint64_t>> read_max_size(const Node& node);
+Result<CacheSettings> read_cache(const Node& map);
 /// A hook must name one of `tracks`, which may be null.
 Result<std::map<std::string, Hook>> read_hooks(const Node& map, const Node* tracks);
 

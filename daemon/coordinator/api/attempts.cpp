@@ -11,17 +11,9 @@ namespace {
 
 constexpr std::uint64_t report_limit = 16 * mebibyte;
 
-bool is_full_commit_id(const std::string& text) {
-  constexpr std::size_t sha1_digits = 40;
-  return is_sha256(text) || (text.size() == sha1_digits && is_hex(text) && text == to_lower(text));
-}
-
 /// The commit goes on to other workers' git, and the paths to users' disks.
 Result<> check_report(const protocol::Report& report) {
-  if (report.commit_id && !is_full_commit_id(*report.commit_id)) {
-    return fail(ErrorCode::invalid_input, "`{:.100}` is not a full commit id in lower case",
-                *report.commit_id);
-  }
+  if (report.commit_id) KF_TRY(protocol::check_full_commit_id(*report.commit_id));
   std::set<std::string_view> paths;
   for (const protocol::Artifact& artifact : report.artifacts) {
     KF_TRY(protocol::check_relative_path("artifact path", artifact.path));

@@ -48,6 +48,14 @@ net::Reply download_artifact(const Call& call);
 net::Reply upload_artifact(const Call& call);
 net::Reply download_archive(const Call& call);
 
+// cache.cpp
+net::Reply upload_pack(const Call& call);
+net::Reply download_pack(const Call& call);
+net::Reply look_up_compile(const Call& call);
+net::Reply record_compile(const Call& call);
+net::Reply give_up_compile(const Call& call);
+net::Reply dispute_compile(const Call& call);
+
 // sdks.cpp
 net::Reply upload_sdk_archive(const Call& call);
 net::Reply add_sdk(const Call& call);

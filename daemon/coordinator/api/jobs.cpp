@@ -106,9 +106,10 @@ net::Reply retry_job(const Call& call) {
         .with_hint("Wait for its end, or cancel it, before retrying it.");
   }
   KF_LET(auto admitted, config::admit(*call.farm.config(), job.request));
-  return enqueue(
-      call,
-      {.request = std::move(admitted), .retry_of = id, .resolved_commit_id = job.report.commit_id});
+  return enqueue(call, {.request = std::move(admitted),
+                        .retry_of = id,
+                        .resolved_commit_id = job.report.commit_id,
+                        .on_branch = job.report.on_branch});
 }
 
 }  // namespace kernelfarm::api

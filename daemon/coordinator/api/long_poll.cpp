@@ -8,6 +8,7 @@
 
 #include "kernelfarm/base/log.hpp"
 
+#include "cache.hpp"
 #include "responses.hpp"
 #include "sdk_offers.hpp"
 
@@ -17,10 +18,13 @@ namespace {
 /// Below the time for which proxies commonly bear silence.
 constexpr Duration longest_poll = std::chrono::seconds(25);
 
-Result<protocol::Plan> plan_on(Farm& farm, const protocol::Job& job, const std::string& platform) {
-  KF_LET(protocol::Plan plan, plan_with_releases(farm, job.request, platform));
+Result<protocol::Plan> plan_on(Farm& farm, const protocol::Job& job,
+                               const protocol::WorkerFacts& worker) {
+  KF_LET(protocol::Plan plan, plan_with_releases(farm, job.request, worker.platform));
   plan.resolved_commit_id = job.report.commit_id;
-  KF_LET(plan.past_compiles, farm.store.past_compiles(job.request.track_id, platform));
+  KF_LET(plan.past_compiles, farm.store.past_compiles(job.request.track_id, worker.platform));
+  plan.cache = cache_policy_for(farm.config()->cache, worker);
+  plan.cache.audit_share = job.request.audit_share.value_or(plan.cache.audit_share);
   for (protocol::Sdk& sdk : plan.sdks) {
     hide_coordinator_paths(sdk);
   }
@@ -73,7 +77,8 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
     if (!place_) {
       const protocol::WorkerFacts& facts = present_.facts;
       place_.emplace(farm_.wakeups,
-                     scheduler::Pool{facts.service_env_id, facts.platform, facts.sandboxed},
+                     scheduler::Pool{facts.service_env_id, facts.platform, facts.sandboxed,
+                                     facts.takes_patches},
                      scheduler::IdleWorker{.name = facts.name,
                                            .workspaces = facts.workspaces,
                                            .sdks = facts.sdks,
@@ -90,7 +95,7 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
   /// A job that cannot be planned is ended instead, which also wakes this call to look again.
   Result<std::optional<protocol::Assignment>> assignment_for(protocol::AttemptId attempt) {
     KF_LET(const protocol::Job job, farm_.store.job(attempt.job_id));
-    Result<protocol::Plan> plan = plan_on(farm_, job, present_.facts.platform);
+    Result<protocol::Plan> plan = plan_on(farm_, job, present_.facts);
     if (plan) return protocol::Assignment{.attempt = attempt, .plan = *std::move(plan)};
 
     const Error fault = plan.error().within("the coordinator cannot plan the job");

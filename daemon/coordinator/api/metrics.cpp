@@ -161,6 +161,31 @@ void expose_past(Exposition& out, const std::vector<Tally>& tallies) {
           totals_of(tallies, Measure::log_bytes, {{"", 0}}, &Tally::amount));
 }
 
+Samples seconds_of(const std::vector<Tally>& tallies, Measure measure) {
+  Samples samples;
+  for (const Tally& tally : tallies) {
+    if (tally.measure == measure) samples[tally.labels] += in_seconds(tally.amount);
+  }
+  return samples;
+}
+
+void expose_compiles(Exposition& out, const store::Figures& figures) {
+  const std::vector<Tally>& tallies = figures.tallies;
+  out.add("counter", {"compiles_total", "track,role", "Commands that were run, and not replayed."},
+          totals_of(tallies, Measure::compiles, {}, &Tally::amount));
+  out.add("counter", {"compile_seconds_total", "track,role", "The time that those took."},
+          seconds_of(tallies, Measure::compile_time));
+  out.add("counter",
+          {"cache_results_total", "track,result", "What the cache did for GPU compiles."},
+          totals_of(tallies, Measure::cache_use, {}, &Tally::amount));
+  out.add("counter", {"cache_saved_seconds_total", "track", "Compile time that hits saved."},
+          seconds_of(tallies, Measure::cache_time_saved));
+  out.add("gauge", {"cache_entries", "", "Compiles in the coordinator's cache."},
+          {{"", static_cast<double>(figures.cache.entries)}});
+  out.add("gauge", {"cache_size_bytes", "", "The size of their results."},
+          {{"", static_cast<double>(figures.cache.bytes)}});
+}
+
 }  // namespace
 
 net::Reply report_metrics(const Call& call) {
@@ -169,6 +194,7 @@ net::Reply report_metrics(const Call& call) {
   Exposition out;
   expose_present(out, figures.queues, workers);
   expose_past(out, figures.tallies);
+  expose_compiles(out, figures);
   return respond("text/plain; version=0.0.4; charset=utf-8", out.take());
 }
 

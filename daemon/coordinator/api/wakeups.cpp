@@ -14,6 +14,10 @@ std::string invocation_topic(std::int64_t id) {
   return fmt::format("invocation/{}", id);
 }
 
+std::string compile_topic(const std::string& key) {
+  return "compile/" + key;
+}
+
 std::string push_topic(std::int64_t push) {
   return fmt::format("push/{}", push);
 }
@@ -54,6 +58,15 @@ std::shared_ptr<net::Watch> Wakeups::watch_job(protocol::JobId job) {
 
 std::shared_ptr<net::Watch> Wakeups::watch_log(protocol::JobId job) {
   return signals_.watch({job_topic(job), log_topic(job)});
+}
+
+std::shared_ptr<net::Watch> Wakeups::watch_compile(const std::string& key,
+                                                   protocol::JobId claimant) {
+  return signals_.watch({compile_topic(key), job_topic(claimant)});
+}
+
+void Wakeups::compile_ended(const std::string& key) {
+  signals_.notify(compile_topic(key));
 }
 
 std::shared_ptr<net::Watch> Wakeups::watch_push(std::int64_t push) {

@@ -37,6 +37,8 @@ class Wakeups {
   std::shared_ptr<net::Watch> watch_job(protocol::JobId job);
   /// As `watch_job`, and for new bytes.
   std::shared_ptr<net::Watch> watch_log(protocol::JobId job);
+  /// For the end of a claim on the key, also through the end of the claimant's attempt.
+  std::shared_ptr<net::Watch> watch_compile(const std::string& key, protocol::JobId claimant);
   std::shared_ptr<net::Watch> watch_push(std::int64_t push);
   std::shared_ptr<net::Watch> watch_worker(const std::string& worker);
   std::shared_ptr<net::Watch> watch_rollout(std::int64_t rollout);
@@ -44,6 +46,7 @@ class Wakeups {
   std::shared_ptr<net::Watch> watch_invocation(std::int64_t id);
 
   void job_changed(protocol::JobId job);
+  void compile_ended(const std::string& key);
   void push_changed(std::int64_t push);
   void log_grew(protocol::JobId job);
   void rollout_changed(std::int64_t rollout);

@@ -21,6 +21,11 @@ Demand without_sandbox(Demand demand) {
   return demand;
 }
 
+Demand without_patch(Demand demand) {
+  demand.patch = false;
+  return demand;
+}
+
 PoolStatus total_for(const Demand& demand, const std::vector<PoolStatus>& pools) {
   PoolStatus total;
   for (const PoolStatus& status : pools) {
@@ -76,8 +81,8 @@ std::array<Demand, 4> demands_met_by(const Pool& pool) {
 
 bool meets(const Pool& pool, const Demand& demand) {
   const auto met = demands_met_by(pool);
-  return std::find(met.begin(), met.end(), without_sandbox(demand)) != met.end() &&
-         (pool.sandboxed || !demand.sandbox);
+  return std::find(met.begin(), met.end(), without_patch(without_sandbox(demand))) != met.end() &&
+         (pool.sandboxed || !demand.sandbox) && (pool.takes_patches || !demand.patch);
 }
 
 bool runs_before(const QueuedJob& first, const QueuedJob& second) {
@@ -95,11 +100,17 @@ std::string waiting_for(const Demand& demand, const std::vector<PoolStatus>& poo
     if (total_for(without_sandbox(demand), pools).online > 0) {
       return fmt::format("no online {} has a sandbox, which the track requires", worker);
     }
+    if (total_for(without_patch(without_sandbox(demand)), pools).online > 0) {
+      return fmt::format("no online {} takes patches, or commits that may be off the branch",
+                         worker);
+    }
     if (kind.empty()) return fmt::format("no worker in {} is online", demand.service_env_id);
     return fmt::format("no online worker in {} is {}", demand.service_env_id, kind);
   }
 
-  const std::string able = (demand.sandbox ? "sandboxed " : "") + worker;
+  const bool some_take_no_patches = total_for(without_patch(demand), pools).online > total.online;
+  const std::string able = fmt::format("{}{}{}", demand.sandbox ? "sandboxed " : "", worker,
+                                       some_take_no_patches ? " that takes patches" : "");
   const std::string place = place_in_line(jobs_ahead);
   if (total.busy + total.declining + total.drained + total.quarantined < total.online) {
     return fmt::format("an idle {} {}; {}", able, about_to_take_work, place);

@@ -75,6 +75,15 @@ scheduler::Standing standing_of(const protocol::Job& job) {
   return {.cancel_requested = job.cancel_requested, .errored_attempts = static_cast<int>(errored)};
 }
 
+/// Keeps a job from the workers that take no patches, once one has found its commit off the branch.
+Result<> note_refused_patch(Transaction& sql, const Lease& lease, const protocol::Report& report) {
+  if (!report.commit_id || report.on_branch) return {};
+  return sql.run(
+      "UPDATE jobs SET may_be_patch = 1 WHERE id = ? "
+      "AND EXISTS (SELECT 1 FROM workers WHERE name = ? AND takes_patches = 0)",
+      lease.attempt.job_id, lease.worker);
+}
+
 Result<Ending> end_attempt(Transaction& sql, const Lease& lease, const protocol::Job& job,
                            const protocol::Outcome& outcome, scheduler::Retry retry) {
   scheduler::Verdict verdict = scheduler::judge(outcome, standing_of(job), retry);
@@ -83,11 +92,13 @@ Result<Ending> end_attempt(Transaction& sql, const Lease& lease, const protocol:
   }
   KF_TRY(save_report(sql, lease, verdict.report));
   KF_TRY(tally_attempt(sql, job.request.track_id, verdict.attempt, verdict.report.steps));
+  KF_TRY(tally_compiles(sql, job.request.track_id, lease.worker, verdict.report));
   KF_TRY(sql.run(
       "UPDATE attempts SET state = ?, reason = ?, finished_at = ? WHERE job_id = ? AND number = ?",
       verdict.attempt, verdict.reason, sql.now(), job.id, lease.attempt.number));
   if (verdict.job == protocol::JobState::queued) {
     KF_TRY(sql.run("UPDATE jobs SET state = 'queued', worker = NULL WHERE id = ?", job.id));
+    KF_TRY(note_refused_patch(sql, lease, verdict.report));
   } else {
     KF_TRY(sql.run("UPDATE jobs SET state = ?, category = ?, finished_at = ? WHERE id = ?",
                    verdict.job, verdict.report.summary.category, sql.now(), job.id));

@@ -17,6 +17,7 @@ struct SessionRow {
   std::string service_env_id;
   std::string platform;
   bool sandboxed = false;
+  bool takes_patches = true;
   bool drained = false;
   Time quarantined_until;
   Time online_until;  ///< The epoch, once it has left.
@@ -26,7 +27,7 @@ struct SessionRow {
 };
 BOOST_DESCRIBE_STRUCT(SessionRow, (),
                       (session, previous_session, latest_call, service_env_id, platform, sandboxed,
-                       drained, quarantined_until, online_until, revoked))
+                       takes_patches, drained, quarantined_until, online_until, revoked))
 
 struct RunningRow {
   protocol::JobId job_id = 0;
@@ -37,11 +38,12 @@ struct RunningRow {
 BOOST_DESCRIBE_STRUCT(RunningRow, (), (job_id, number, session, cancel_requested))
 
 Result<SessionRow> session_of(Transaction& sql, const std::string& worker) {
-  KF_LET(auto row, sql.first<SessionRow>("SELECT session, previous_session, latest_call, "
-                                         "service_env_id, platform, sandboxed, drained, "
-                                         "quarantined_until, online_until, revoked FROM workers "
-                                         "WHERE name = ?",
-                                         worker));
+  KF_LET(auto row,
+         sql.first<SessionRow>("SELECT session, previous_session, latest_call, "
+                               "service_env_id, platform, sandboxed, takes_patches, drained, "
+                               "quarantined_until, online_until, revoked FROM workers "
+                               "WHERE name = ?",
+                               worker));
   if (!row) return fail(ErrorCode::unauthorized, "no worker named {} is enrolled", worker);
   if (row->revoked) return worker_revoked(worker);
   return *std::move(row);
@@ -84,13 +86,14 @@ Result<bool> is_superseded(Transaction& sql, const protocol::PresentState& prese
 Result<> record_presence(Transaction& sql, const protocol::PresentState& present,
                          const SessionRow& before, Time until) {
   constexpr std::string_view update = R"sql(
-      UPDATE workers SET platform = ?, sandboxed = ?, facts = ?, declining = ?, session = ?,
-        previous_session = ?, latest_call = latest_call + 1, last_seen_at = ?, online_until = ?
+      UPDATE workers SET platform = ?, sandboxed = ?, takes_patches = ?, facts = ?, declining = ?,
+        session = ?, previous_session = ?, latest_call = latest_call + 1, last_seen_at = ?,
+        online_until = ?
       WHERE name = ?)sql";
   const protocol::WorkerFacts& facts = present.facts;
   const bool same_session = present.session == before.session;
-  return sql.run(update, facts.platform, facts.sandboxed, protocol::to_json(facts),
-                 present.declining, present.session,
+  return sql.run(update, facts.platform, facts.sandboxed, facts.takes_patches,
+                 protocol::to_json(facts), present.declining, present.session,
                  same_session ? before.previous_session : before.session, sql.now(),
                  present.leaving ? Time() : until, facts.name);
 }
@@ -134,7 +137,8 @@ Result<std::optional<protocol::JobId>> claimable_by(Transaction& sql, const Sync
   return next_job_for(sql, call.worker,
                       {.service_env_id = worker.service_env_id,
                        .platform = worker.platform,
-                       .sandboxed = worker.sandboxed});
+                       .sandboxed = worker.sandboxed,
+                       .takes_patches = worker.takes_patches});
 }
 
 Result<protocol::AttemptId> start_attempt(Transaction& sql, protocol::JobId job,

@@ -9,6 +9,7 @@ namespace {
 struct PoolRow {
   std::string platform;
   bool sandboxed = false;
+  bool takes_patches = true;
   int online = 0;
   int busy = 0;
   int declining = 0;
@@ -18,8 +19,8 @@ struct PoolRow {
   std::optional<std::string> charge;
 };
 BOOST_DESCRIBE_STRUCT(PoolRow, (),
-                      (platform, sandboxed, online, busy, declining, excuse, drained, quarantined,
-                       charge))
+                      (platform, sandboxed, takes_patches, online, busy, declining, excuse, drained,
+                       quarantined, charge))
 
 struct DemandRow {
   std::string service_env_id;
@@ -31,26 +32,27 @@ BOOST_DESCRIBE_STRUCT(DemandRow, (), (service_env_id, system, architecture))
 Result<std::vector<scheduler::PoolStatus>> pools_in(Transaction& sql,
                                                     const std::string& environment) {
   constexpr std::string_view census = R"sql(
-      SELECT platform, sandboxed, COUNT(*), COUNT(CASE WHEN state = 'busy' THEN 1 END),
+      SELECT platform, sandboxed, takes_patches, COUNT(*), COUNT(CASE WHEN state = 'busy' THEN 1 END),
              COUNT(CASE WHEN state = 'free' THEN declining END),
              MIN(CASE WHEN state = 'free' THEN name || ': ' || declining END),
              COUNT(CASE WHEN state = 'drained' THEN 1 END),
              COUNT(CASE WHEN state = 'quarantined' THEN 1 END),
              MIN(CASE WHEN state = 'quarantined' THEN name || ': ' || quarantine END)
-      FROM (SELECT w.name, w.platform, w.sandboxed, w.declining, w.quarantine,
+      FROM (SELECT w.name, w.platform, w.sandboxed, w.takes_patches, w.declining, w.quarantine,
                    CASE WHEN w.drained = 1 THEN 'drained'
                         WHEN w.quarantined_until > ? THEN 'quarantined'
                         WHEN a.worker IS NOT NULL THEN 'busy' ELSE 'free' END AS state
             FROM workers w LEFT JOIN attempts a ON a.worker = w.name AND a.state = 'running'
             WHERE w.service_env_id = ? AND w.online_until > ?) AS online
-      GROUP BY platform, sandboxed)sql";
+      GROUP BY platform, sandboxed, takes_patches)sql";
   KF_LET(const auto rows, sql.all<PoolRow>(census, sql.now(), environment, sql.now()));
   std::vector<scheduler::PoolStatus> pools;
   pools.reserve(rows.size());
   for (const PoolRow& row : rows) {
     pools.push_back({.pool = {.service_env_id = environment,
                               .platform = row.platform,
-                              .sandboxed = row.sandboxed},
+                              .sandboxed = row.sandboxed,
+                              .takes_patches = row.takes_patches},
                      .online = row.online,
                      .busy = row.busy,
                      .declining = row.declining,
@@ -84,7 +86,7 @@ Result<std::optional<protocol::JobId>> next_job_for(Transaction& sql, const std:
   constexpr std::string_view head_of_line = R"sql(
       SELECT id, priority FROM jobs j
       WHERE state = 'queued' AND service_env_id = ? AND system = ? AND architecture = ?
-        AND needs_sandbox <= ?
+        AND needs_sandbox <= ? AND may_be_patch <= ?
         AND (retry_at IS NULL OR retry_at <= ? OR (retry_at <= ? AND NOT (
           ? IN (SELECT worker FROM attempts WHERE job_id = j.id AND state = 'errored')
           AND EXISTS (
@@ -93,16 +95,17 @@ Result<std::optional<protocol::JobId>> next_job_for(Transaction& sql, const std:
               AND w.platform LIKE j.system || '%' || j.architecture
               AND w.online_until > ? AND w.quarantined_until <= ?
               AND w.drained = 0 AND w.declining IS NULL AND w.sandboxed >= j.needs_sandbox
+              AND w.takes_patches >= j.may_be_patch
               AND w.name NOT IN (SELECT worker FROM attempts
                                  WHERE job_id = j.id AND state = 'errored')))))
       ORDER BY priority DESC, id LIMIT 1)sql";
   const Time now = sql.now();
   std::optional<scheduler::QueuedJob> next;
   for (const scheduler::Demand& demand : scheduler::demands_met_by(pool)) {
-    KF_LET(const auto head,
-           sql.first<scheduler::QueuedJob>(
-               head_of_line, demand.service_env_id, demand.system, demand.architecture,
-               pool.sandboxed, now - scheduler::wait_for_another_worker, now, worker, now, now));
+    KF_LET(const auto head, sql.first<scheduler::QueuedJob>(
+                                head_of_line, demand.service_env_id, demand.system,
+                                demand.architecture, pool.sandboxed, pool.takes_patches,
+                                now - scheduler::wait_for_another_worker, now, worker, now, now));
     if (head && (!next || scheduler::runs_before(*head, *next))) next = head;
   }
   if (!next) return std::nullopt;
@@ -118,6 +121,7 @@ Result<std::string> QueueView::waiting_for(const protocol::Job& job) {
   }
   scheduler::Demand demand = scheduler::demand_of(job.request);
   KF_LET(demand.sandbox, sql_->one<bool>("SELECT needs_sandbox FROM jobs WHERE id = ?", job.id));
+  KF_LET(demand.patch, sql_->one<bool>("SELECT may_be_patch FROM jobs WHERE id = ?", job.id));
   const auto [pools, is_new] = pools_by_environment_.try_emplace(demand.service_env_id);
   if (is_new) {
     KF_LET(pools->second, pools_in(*sql_, demand.service_env_id));

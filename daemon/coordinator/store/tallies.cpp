@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <map>
 #include <optional>
 #include <string_view>
 
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/store/store.hpp"
+
+#include "cache_size.hpp"
 
 namespace kernelfarm::store {
 namespace {
@@ -43,16 +46,34 @@ Result<> add_to_tally(Transaction& sql, Measure measure, const std::vector<std::
   return sql.run(upsert, measure, join(labels, ","), bucket, amount);
 }
 
+/// A clock may have been set back, and most times are only a worker's word.
+Duration believable(std::chrono::duration<double> taken) {
+  constexpr std::chrono::duration<double> longest = std::chrono::days(365);
+  return std::chrono::round<Duration>(
+      std::clamp(taken, std::chrono::duration<double>::zero(), longest));
+}
+
+Result<> tally_cache_use(Transaction& sql, const std::string& track_id,
+                         const protocol::CacheUse& use) {
+  const std::map<std::string, int> counts{{"hit", use.hits},
+                                          {"miss", use.misses},
+                                          {"bypassed", use.bypassed},
+                                          {"audited", use.audited},
+                                          {"differed", use.differed}};
+  for (const auto& [result, count] : counts) {
+    KF_TRY(tally_event(sql, Measure::cache_use, {track_id, result}, std::max(count, 0)));
+  }
+  return tally_event(sql, Measure::cache_time_saved, {track_id},
+                     believable(std::chrono::duration<double>(use.seconds_saved)).count());
+}
+
 Result<> tally_duration(Transaction& sql, Measure measure, const std::vector<std::string>& labels,
                         std::chrono::duration<double> taken) {
-  // A clock may have been set back, and a step's time is only its worker's word.
-  constexpr std::chrono::duration<double> longest = std::chrono::days(365);
-  taken = std::clamp(taken, std::chrono::duration<double>::zero(), longest);
   std::int64_t bucket = 0;
   for (const std::int64_t bound : bucket_seconds) {
     if (bucket == 0 && taken <= std::chrono::seconds(bound)) bucket = bound;
   }
-  return add_to_tally(sql, measure, labels, bucket, std::chrono::round<Duration>(taken).count());
+  return add_to_tally(sql, measure, labels, bucket, believable(taken).count());
 }
 
 }  // namespace
@@ -79,6 +100,26 @@ Result<> tally_attempt(Transaction& sql, const std::string& track_id, protocol::
   return tally_event(sql, Measure::attempt, {std::string(name_of(state))});
 }
 
+Result<> tally_compiles(Transaction& sql, const std::string& track_id, const std::string& leader,
+                        const protocol::Report& report) {
+  struct Done {
+    std::int64_t compiles = 0;
+    Duration time{};
+  };
+  std::map<std::string, Done> done_by;
+  for (const protocol::Compile& compile : report.compiles) {
+    if (compile.cached) continue;
+    Done& done = done_by[compile.worker.empty() || compile.worker == leader ? "leader" : "helper"];
+    ++done.compiles;
+    done.time += believable(std::chrono::duration<double>(compile.seconds));
+  }
+  for (const auto& [role, done] : done_by) {
+    KF_TRY(tally_event(sql, Measure::compiles, {track_id, role}, done.compiles));
+    KF_TRY(tally_event(sql, Measure::compile_time, {track_id, role}, done.time.count()));
+  }
+  return tally_cache_use(sql, track_id, report.cache);
+}
+
 Result<> tally_finished_job(Transaction& sql, protocol::JobId id) {
   KF_LET(const TalliedJob job, tallied_job(sql, id));
   KF_TRY(tally_event(sql, Measure::result, {job.track_id, job.state, job.category}));
@@ -96,6 +137,7 @@ Result<Figures> Store::figures() {
     KF_LET(found.tallies,
            sql.all<Tally>("SELECT measure, labels, bucket, events, amount FROM tallies"));
     KF_LET(found.queues, sql.all<QueueLength>(queues, sql.now()));
+    KF_LET(found.cache, measure_cache(sql));
     return found;
   });
 }

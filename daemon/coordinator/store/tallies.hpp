@@ -18,6 +18,9 @@ Result<> tally_event(Transaction& sql, Measure measure, const std::vector<std::s
 Result<> tally_first_start(Transaction& sql, protocol::JobId id);
 Result<> tally_attempt(Transaction& sql, const std::string& track_id, protocol::JobState state,
                        const std::vector<protocol::Step>& steps);
+/// `leader` is the attempt's worker.
+Result<> tally_compiles(Transaction& sql, const std::string& track_id, const std::string& leader,
+                        const protocol::Report& report);
 /// Once the job's row holds its ending.
 Result<> tally_finished_job(Transaction& sql, protocol::JobId id);
 

@@ -45,6 +45,8 @@ class Api {
   void poll_branches(const fs::path& scratch, const std::stop_token& stop);
   /// Removes the logs and artifacts of finished jobs, oldest first, down to the configured limits.
   Result<> apply_retention(Time now, const std::stop_token& stop);
+  /// Evicts from the compile cache down to its limit, and removes the packs that nothing needs.
+  Result<> sweep_cache(const std::stop_token& stop);
   /// Tells the forges the commit statuses that are due. For one thread, which keeps their order.
   Result<> send_statuses(const std::stop_token& stop);
   /// Gives every running attempt a whole lease, after a time in which no worker could be heard.

@@ -11,6 +11,13 @@
 
 namespace kernelfarm::client {
 
+/// An attempt and what it builds, which together decide its part of the cache.
+struct CacheUser {
+  protocol::AttemptId attempt;
+  std::string commit_id;
+  bool on_branch = false;
+};
+
 /// The worker's half of the protocol, for one thread at a time. Every call may be repeated.
 class WorkerClient {
  public:
@@ -39,6 +46,21 @@ class WorkerClient {
                         net::StreamedBody bytes, const std::stop_token& stop);
   Result<> finish(protocol::AttemptId attempt, const protocol::Outcome& outcome,
                   const std::stop_token& stop);
+
+  Result<> put_pack(protocol::AttemptId attempt, const std::string& sha256, net::StreamedBody bytes,
+                    const std::stop_token& stop);
+  Result<> fetch_pack(const CacheUser& user, const std::string& sha256, ByteSink sink,
+                      const std::stop_token& stop);
+  /// Waits some seconds for a compile that another job has claimed.
+  Result<protocol::CacheAnswer> look_up_compile(const CacheUser& user,
+                                                const protocol::CacheQuery& query,
+                                                const std::stop_token& stop);
+  Result<> record_compile(const CacheUser& user, const protocol::CacheEntry& entry,
+                          const std::stop_token& stop);
+  Result<> give_up_compile(protocol::AttemptId attempt, const std::string& key,
+                           const std::stop_token& stop);
+  Result<> dispute_compile(const CacheUser& user, const protocol::CacheEntry& entry,
+                           const std::stop_token& stop);
 
   Result<> report_install(std::int64_t order, const protocol::InstallReport& report,
                           const std::stop_token& stop);

@@ -18,6 +18,9 @@ Result<> check_platform(std::string_view platform);
 std::string_view system_of(std::string_view platform);
 std::string_view architecture_of(std::string_view platform);
 
+/// A SHA-1 or SHA-256 in lower case.
+Result<> check_full_commit_id(std::string_view text);
+
 /// A `/`-separated path that stays below its folder on every system. "." is the folder itself.
 Result<> check_relative_path(std::string_view what, std::string_view path);
 

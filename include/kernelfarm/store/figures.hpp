@@ -10,8 +10,21 @@
 /// What the farm counts as it goes, so that asking never reads its history.
 namespace kernelfarm::store {
 
-enum class Measure { queue_wait, job_time, step_time, result, attempt, install, log_bytes };
-BOOST_DESCRIBE_ENUM(Measure, queue_wait, job_time, step_time, result, attempt, install, log_bytes)
+enum class Measure {
+  queue_wait,
+  job_time,
+  step_time,
+  result,
+  attempt,
+  install,
+  log_bytes,
+  cache_use,
+  cache_time_saved,
+  compiles,
+  compile_time
+};
+BOOST_DESCRIBE_ENUM(Measure, queue_wait, job_time, step_time, result, attempt, install, log_bytes,
+                    cache_use, cache_time_saved, compiles, compile_time)
 
 /// The upper bounds of the buckets into which durations are sorted.
 constexpr std::array<std::int64_t, 12> bucket_seconds{1,   5,   15,   30,   60,   120,
@@ -23,7 +36,7 @@ struct Tally {
   std::string labels;       ///< Their values, with commas between.
   std::int64_t bucket = 0;  ///< One of `bucket_seconds`; 0 if in none.
   std::int64_t events = 0;
-  std::int64_t amount = 0;  ///< Milliseconds or bytes.
+  std::int64_t amount = 0;  ///< Milliseconds, bytes or compiles.
 };
 BOOST_DESCRIBE_STRUCT(Tally, (), (measure, labels, bucket, events, amount))
 
@@ -35,9 +48,16 @@ struct QueueLength {
 };
 BOOST_DESCRIBE_STRUCT(QueueLength, (), (service_env_id, jobs, oldest_ms))
 
+struct CacheSize {
+  std::int64_t entries = 0;
+  std::uint64_t bytes = 0;  ///< Of the packs that they name.
+};
+BOOST_DESCRIBE_STRUCT(CacheSize, (), (entries, bytes))
+
 struct Figures {
   std::vector<Tally> tallies;
   std::vector<QueueLength> queues;
+  CacheSize cache;
 };
 
 }  // namespace kernelfarm::store

@@ -25,6 +25,7 @@ struct Options {
   /// The disk space below which it frees what it can, and takes no work. Unset, it suits the disk.
   std::optional<std::uint64_t> keep_free_bytes;
   bool no_sandbox = false;
+  bool no_patches = false;
   bool allow_invoke = false;
   /// Hears what the worker does next, and the longest that can take unless the worker hangs.
   std::function<void(const std::string& activity, Duration longest)> on_activity =

@@ -1,0 +1,182 @@
+#include "cache.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "kernelfarm/base/digest.hpp"
+#include "kernelfarm/base/log.hpp"
+#include "kernelfarm/protocol/names.hpp"
+#include "kernelfarm/scheduler/trust.hpp"
+
+#include "handlers.hpp"
+#include "packs.hpp"
+#include "responses.hpp"
+
+namespace kernelfarm::api {
+namespace {
+
+constexpr std::uint64_t cache_message_limit = 16 * kibibyte;
+/// The name goes into an index, whose rows a database limits.
+constexpr std::size_t longest_cached_output = 1024;
+constexpr std::chrono::duration<double> longest_cached_compile = std::chrono::days(365);
+constexpr int packs_per_sweep = 500;
+
+Result<> check_cache_digest(std::string_view what, const std::string& text) {
+  if (is_sha256(text)) return {};
+  return fail(ErrorCode::invalid_input, "the {} `{:.100}` is not a SHA-256", what, text)
+      .with_hint("Give 64 lower-case hex digits.");
+}
+
+Result<> check_cache_query(const protocol::CacheQuery& query) {
+  KF_TRY(check_cache_digest("key", query.key));
+  if (query.output.empty() || query.output.size() > longest_cached_output ||
+      query.output.find('\0') != std::string::npos) {
+    return fail(ErrorCode::invalid_input, "an output's name is text of 1 to {} bytes",
+                longest_cached_output);
+  }
+  return {};
+}
+
+Result<> check_cache_entry(const protocol::CacheEntry& entry) {
+  KF_TRY(check_cache_query({.key = entry.key, .output = entry.output}));
+  KF_TRY(check_cache_digest("pack", entry.result.sha256));
+  if (entry.cost.seconds < 0 || entry.cost.seconds > longest_cached_compile.count()) {
+    return fail(ErrorCode::invalid_input, "no compile takes {} seconds", entry.cost.seconds);
+  }
+  return {};
+}
+
+/// The trust is the coordinator's own finding, as of now.
+Result<store::CacheUser> cache_user_of(const Call& call) {
+  store::CacheUser user{.commit_id = call.text("commit_id").value_or(""),
+                        .on_branch = call.text("on_branch") == "true"};
+  KF_LET(user.lease, call.lease());
+  KF_TRY(protocol::check_full_commit_id(user.commit_id));
+  KF_LET(const protocol::Worker worker, call.farm.store.worker(call.caller));
+  user.policy = cache_policy_for(call.farm.config()->cache, worker);
+  return user;
+}
+
+/// A look-up, for as long as it waits for another job's compile.
+struct PendingLookUp {
+  Farm& farm;
+  store::CacheUser user;
+  protocol::CacheQuery query;
+  Duration patience{};
+  Stopwatch waited;
+  protocol::JobId awaited = 0;
+
+  net::Reply look() {
+    auto watch = farm.wakeups.watch_compile(query.key, awaited);
+    KF_LET(const protocol::CacheAnswer answer, answer_with_stored_pack());
+    const Duration left = patience - waited.elapsed();
+    if (!answer.compiling_in || left <= Duration::zero()) return respond_json(answer);
+    const bool was_watching = std::exchange(awaited, *answer.compiling_in) == *answer.compiling_in;
+    return net::Wait{.watch = std::move(watch),
+                     .timeout = was_watching ? left : Duration::zero(),
+                     .resume = [again = *this]() mutable { return again.look(); }};
+  }
+
+  /// Passes over hits whose packs are gone, as all are after a restore.
+  Result<protocol::CacheAnswer> answer_with_stored_pack() const {
+    for (;;) {
+      KF_LET(protocol::CacheAnswer answer, farm.store.look_up(user, query));
+      if (!answer.hit) return answer;
+      const Result<> stored = check_pack_stored(farm, answer.hit->result);
+      if (stored) return answer;
+      if (!stored.failed_with(ErrorCode::invalid_input)) return stored.error();
+      KF_TRY(farm.store.lose_pack(answer.hit->result.sha256));
+    }
+  }
+};
+
+}  // namespace
+
+protocol::CachePolicy cache_policy_for(const config::CacheSettings& settings,
+                                       const protocol::WorkerFacts& worker) {
+  const bool is_among_writers =
+      !settings.writers || std::ranges::count(*settings.writers, worker.service_env_id) > 0;
+  return {.shared = true,
+          .writes_branch = is_among_writers &&
+                           scheduler::is_trusted_with_branch(worker, settings.trusted_workers),
+          .audit_share = settings.audit_share};
+}
+
+net::Reply upload_pack(const Call& call) {
+  KF_LET(const store::Lease lease, call.lease());
+  KF_TRY(call.farm.store.check_lease(lease));
+  return receive_pack(call.farm, call.path.at("sha256"),
+                      [&farm = call.farm, lease](const protocol::Pack& pack) {
+                        return farm.store.hold_pack(lease, pack);
+                      });
+}
+
+net::Reply download_pack(const Call& call) {
+  KF_LET(const store::CacheUser user, cache_user_of(call));
+  const std::string& sha256 = call.path.at("sha256");
+  KF_TRY(check_cache_digest("pack", sha256));
+  KF_TRY(call.farm.store.check_pack_readable(user, sha256));
+  return send_pack(call.farm, sha256);
+}
+
+net::Reply look_up_compile(const Call& call) {
+  KF_LET(const store::CacheUser user, cache_user_of(call));
+  KF_LET(const Duration wait, call.wait());
+  return receive_json<protocol::CacheQuery>(
+      cache_message_limit,
+      [&farm = call.farm, user, wait](const protocol::CacheQuery& query) -> net::Reply {
+        KF_TRY(check_cache_query(query));
+        return PendingLookUp{.farm = farm, .user = user, .query = query, .patience = wait}.look();
+      });
+}
+
+net::Reply record_compile(const Call& call) {
+  KF_LET(const store::CacheUser user, cache_user_of(call));
+  return receive_json<protocol::CacheEntry>(
+      cache_message_limit,
+      [&farm = call.farm, user](const protocol::CacheEntry& entry) -> net::Reply {
+        KF_TRY(check_cache_entry(entry));
+        KF_TRY(check_pack_stored(farm, entry.result));
+        KF_TRY(farm.store.record_compile(user, entry));
+        farm.wakeups.compile_ended(entry.key);
+        return respond_done();
+      });
+}
+
+net::Reply give_up_compile(const Call& call) {
+  KF_LET(const store::Lease lease, call.lease());
+  const std::string& key = call.path.at("key");
+  KF_TRY(check_cache_digest("key", key));
+  KF_TRY(call.farm.store.release_claim(lease, key));
+  call.farm.wakeups.compile_ended(key);
+  return respond_done();
+}
+
+net::Reply dispute_compile(const Call& call) {
+  KF_LET(const store::CacheUser user, cache_user_of(call));
+  return receive_json<protocol::CacheEntry>(
+      cache_message_limit,
+      [&farm = call.farm, user](const protocol::CacheEntry& entry) -> net::Reply {
+        KF_TRY(check_cache_entry(entry));
+        KF_TRY(farm.store.dispute(user, entry));
+        log::warning("job {} on {} disputed the cache's entry {}", user.lease.attempt.job_id,
+                     user.lease.worker, entry.key);
+        return respond_done();
+      });
+}
+
+Result<> Api::sweep_cache(const std::stop_token& stop) {
+  KF_TRY(farm_->store.trim_cache(farm_->config()->cache.max_size));
+  while (!stop.stop_requested()) {
+    KF_LET(const auto condemned, farm_->store.condemn_packs(packs_per_sweep));
+    if (condemned.empty()) break;
+    for (const std::string& sha256 : condemned) {
+      KF_TRY(farm_->packs.remove(sha256));
+    }
+    KF_TRY(farm_->store.forget_packs(condemned));
+  }
+  return {};
+}
+
+}  // namespace kernelfarm::api

@@ -1,0 +1,100 @@
+#include "linked_cache.hpp"
+
+#include <utility>
+
+#include "kernelfarm/base/digest.hpp"
+
+namespace kernelfarm::worker {
+namespace {
+
+client::CacheUser cache_user_on(const AttemptLink& link) {
+  const protocol::Report report = link.report();
+  return {.attempt = link.id(),
+          .commit_id = report.commit_id.value_or(""),
+          .on_branch = report.on_branch};
+}
+
+}  // namespace
+
+Result<> LinkedPacks::fetch(const protocol::Pack& pack, const ByteSink& sink,
+                            const std::stop_token& stop) {
+  const Error damaged = fail(ErrorCode::corrupt, "the farm's pack {} is damaged", pack.sha256);
+  Sha256 digest;
+  std::uint64_t size = 0;
+  const auto check_and_pass_on = [&](std::string_view bytes) -> Result<> {
+    size += bytes.size();
+    if (size > pack.size) return damaged;
+    digest.update(bytes);
+    return sink(bytes);
+  };
+  KF_TRY(link_.with_client([&](client::WorkerClient& client) {
+    return client.fetch_pack(cache_user_on(link_), pack.sha256, check_and_pass_on, stop);
+  }));
+  if (digest.finish() != pack.sha256) return damaged;
+  return {};
+}
+
+Result<> LinkedPacks::send(const protocol::Pack& pack, ByteSource bytes,
+                           const std::stop_token& stop) {
+  if (has_sent(pack.sha256)) return {};
+  KF_TRY(link_.with_client([&](client::WorkerClient& client) {
+    return client.put_pack(link_.id(), pack.sha256, {.size = pack.size, .source = std::move(bytes)},
+                           stop);
+  }));
+  const std::scoped_lock lock(mutex_);
+  sent_.insert(pack.sha256);
+  return {};
+}
+
+bool LinkedPacks::has_sent(const std::string& sha256) {
+  const std::scoped_lock lock(mutex_);
+  return sent_.contains(sha256);
+}
+
+Result<protocol::CacheAnswer> LinkedCache::look_up(const protocol::CacheQuery& query,
+                                                   const std::stop_token& stop) {
+  give_up_stray_claims(stop);
+  auto answer = link_.with_client([&](client::WorkerClient& client) {
+    return client.look_up_compile(cache_user_on(link_), query, stop);
+  });
+  if (!answer) note_stray_claim(query.key);
+  return answer;
+}
+
+Result<> LinkedCache::record(const protocol::CacheEntry& entry, const std::stop_token& stop) {
+  Result<> recorded = link_.with_client([&](client::WorkerClient& client) {
+    return client.record_compile(cache_user_on(link_), entry, stop);
+  });
+  if (!recorded) note_stray_claim(entry.key);
+  return recorded;
+}
+
+Result<> LinkedCache::give_up(const std::string& key, const std::stop_token& stop) {
+  Result<> given_up = link_.with_client(
+      [&](client::WorkerClient& client) { return client.give_up_compile(link_.id(), key, stop); });
+  if (!given_up) note_stray_claim(key);
+  return given_up;
+}
+
+Result<> LinkedCache::dispute(const protocol::CacheEntry& entry, const std::stop_token& stop) {
+  return link_.with_client([&](client::WorkerClient& client) {
+    return client.dispute_compile(cache_user_on(link_), entry, stop);
+  });
+}
+
+void LinkedCache::note_stray_claim(const std::string& key) {
+  const std::scoped_lock lock(mutex_);
+  stray_claims_.insert(key);
+}
+
+void LinkedCache::give_up_stray_claims(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (!stray_claims_.empty()) {
+    const std::string key = std::move(stray_claims_.extract(stray_claims_.begin()).value());
+    lock.unlock();
+    if (!give_up(key, stop)) return;
+    lock.lock();
+  }
+}
+
+}  // namespace kernelfarm::worker
