@@ -64,6 +64,26 @@ Result<std::vector<scheduler::PoolStatus>> pools_in(Transaction& sql,
   return pools;
 }
 
+/// The pool of a worker that could start such a job now. Unlike a census, it stops at the first.
+Result<std::optional<scheduler::Pool>> idle_pool_for(Transaction& sql,
+                                                     const scheduler::Demand& demand) {
+  constexpr std::string_view first_idle = R"sql(
+      SELECT platform FROM workers w
+      WHERE service_env_id = ? AND platform LIKE ? AND sandboxed >= ? AND takes_patches >= ?
+        AND online_until > ? AND quarantined_until <= ? AND drained = 0 AND declining IS NULL
+        AND NOT EXISTS (SELECT 1 FROM attempts WHERE worker = w.name AND state = 'running')
+      LIMIT 1)sql";
+  KF_LET(const auto platform,
+         sql.first<std::string>(first_idle, demand.service_env_id,
+                                demand.system + "%" + demand.architecture, demand.sandbox,
+                                demand.patch, sql.now(), sql.now()));
+  if (!platform) return std::nullopt;
+  return scheduler::Pool{.service_env_id = demand.service_env_id,
+                         .platform = *platform,
+                         .sandboxed = demand.sandbox,
+                         .takes_patches = demand.patch};
+}
+
 /// Counts the jobs that come first and could take a worker that this one could.
 Result<std::int64_t> count_ahead(Transaction& sql, const scheduler::Demand& demand,
                                  const scheduler::QueuedJob& job) {
@@ -122,13 +142,22 @@ Result<std::string> QueueView::waiting_for(const protocol::Job& job) {
   scheduler::Demand demand = scheduler::demand_of(job.request);
   KF_LET(demand.sandbox, sql_->one<bool>("SELECT needs_sandbox FROM jobs WHERE id = ?", job.id));
   KF_LET(demand.patch, sql_->one<bool>("SELECT may_be_patch FROM jobs WHERE id = ?", job.id));
-  const auto [pools, is_new] = pools_by_environment_.try_emplace(demand.service_env_id);
-  if (is_new) {
-    KF_LET(pools->second, pools_in(*sql_, demand.service_env_id));
-  }
+  KF_LET(const auto pools, pools_that_explain(demand));
   KF_LET(const std::int64_t ahead,
          count_ahead(*sql_, demand, {.id = job.id, .priority = job.request.priority}));
-  return scheduler::waiting_for(demand, pools->second, ahead);
+  return scheduler::waiting_for(demand, pools, ahead);
+}
+
+Result<std::vector<scheduler::PoolStatus>> QueueView::pools_that_explain(
+    const scheduler::Demand& demand) {
+  const auto counted = pools_by_environment_.find(demand.service_env_id);
+  if (counted != pools_by_environment_.end()) return counted->second;
+  // A submission's reply asks this, and the job cannot start until it has been answered.
+  KF_LET(const auto idle, idle_pool_for(*sql_, demand));
+  if (idle) return std::vector<scheduler::PoolStatus>{{.pool = *idle, .online = 1}};
+  KF_LET(auto pools, pools_in(*sql_, demand.service_env_id));
+  pools_by_environment_[demand.service_env_id] = pools;
+  return pools;
 }
 
 Result<std::vector<scheduler::Demand>> Store::due_retries() {

@@ -13,13 +13,16 @@ namespace kernelfarm::store {
 Result<std::optional<protocol::JobId>> next_job_for(Transaction& sql, const std::string& worker,
                                                     const scheduler::Pool& pool);
 
-/// Says what queued jobs wait for, counting each environment's workers only once.
+/// Says what queued jobs wait for, counting each environment's workers at most once.
 class QueueView {
  public:
   explicit QueueView(Transaction& sql) : sql_(&sql) {}
   Result<std::string> waiting_for(const protocol::Job& job);
 
  private:
+  /// One idle worker's pool if there is one for the demand, or else all of its environment's.
+  Result<std::vector<scheduler::PoolStatus>> pools_that_explain(const scheduler::Demand& demand);
+
   Transaction* sql_;
   std::map<std::string, std::vector<scheduler::PoolStatus>> pools_by_environment_;
 };

@@ -87,10 +87,10 @@ Result<std::vector<protocol::Worker>> find_workers(Transaction& sql,
       SELECT w.facts, w.declining, w.last_seen_at, w.online_until, a.job_id, w.drained,
              CASE WHEN w.revoked = 1 THEN 'revoked by an operator'
                   WHEN w.quarantined_until > ? THEN w.quarantine END
-      FROM workers w LEFT JOIN attempts a ON a.worker = w.name AND a.state = 'running'
-      WHERE w.name = COALESCE(?, w.name)
-      ORDER BY w.name)sql";
-  KF_LET(const auto rows, sql.all<WorkerRow>(roster, sql.now(), name));
+      FROM workers w LEFT JOIN attempts a ON a.worker = w.name AND a.state = 'running')sql";
+  KF_LET(const auto rows,
+         name ? sql.all<WorkerRow>(fmt::format("{} WHERE w.name = ?", roster), sql.now(), name)
+              : sql.all<WorkerRow>(fmt::format("{} ORDER BY w.name", roster), sql.now()));
   std::vector<protocol::Worker> found;
   for (const WorkerRow& row : rows) {
     KF_LET(auto facts, protocol::from_json<protocol::WorkerFacts>(row.facts));

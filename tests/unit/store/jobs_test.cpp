@@ -91,6 +91,20 @@ TEST_F(Jobs, AQueuedJobCountsOnlyItsRivals) {
             "2 jobs are ahead");
 }
 
+TEST_F(Jobs, AQueuedJobIsAboutToStartOnlyWhileAWorkerThatSuitsItIsIdle) {
+  submit();
+  claim(enrol("busy"));
+  enrol("idle");
+  const JobId any = submit();
+  const JobId arm = submit({.track_id = "vexp", .architecture = "arm64"});
+  EXPECT_EQ(job(any).waiting_for,
+            "an idle worker in LOCAL is about to take work; this job is next");
+  EXPECT_EQ(job(arm).waiting_for, "no online worker in LOCAL is arm64");
+
+  must(store->set_drained({.pattern = "idle"}, true));
+  EXPECT_EQ(job(any).waiting_for, "every worker in LOCAL is busy or drained; this job is next");
+}
+
 TEST_F(Jobs, CancellingEndsAQueuedJobMarksARunningOneAndLeavesAFinishedOne) {
   EXPECT_EQ(must(store->cancel(submit())).state, JobState::cancelled);
 
