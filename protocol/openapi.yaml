@@ -622,6 +622,69 @@ paths:
         "200": {description: A `LogReceipt` with the next offset., content: {application/json: {}}}
         default: {$ref: "#/components/responses/Refusal"}
 
+  /api/v1/worker/jobs/{id}/attempts/{number}/offers:
+    parameters: *attempt
+    post:
+      tags: [worker]
+      summary: Offer a compile to idle workers
+      description: Its inputs must have been sent. Offering a key again changes nothing.
+      requestBody: {description: An `Offering`., content: {application/json: {}}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Refusal"}
+    get:
+      tags: [worker]
+      summary: List the attempt's offers, once they differ from those seen
+      parameters:
+        - {name: seen, in: query, description: A list's `revision`., schema: {type: integer}}
+        - {name: wait, in: query, description: In seconds., schema: {type: integer}}
+        - {name: on_branch, in: query, schema: {type: boolean}}
+      responses:
+        "200": {description: An `OfferList`., content: {application/json: {}}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/worker/jobs/{id}/attempts/{number}/offers/{key}:
+    parameters:
+      - $ref: "#/components/parameters/JobId"
+      - {name: number, in: path, required: true, schema: {type: integer}}
+      - {name: key, in: path, required: true, schema: {$ref: "#/components/schemas/Sha256"}}
+    delete:
+      tags: [worker]
+      summary: Take an offer back
+      parameters:
+        - {name: from_helper, in: query, description: Even if it is taken., schema: {type: boolean}}
+      responses:
+        "200": {description: A `Withdrawal`., content: {application/json: {}}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/worker/help/{id}/packs/{sha256}:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: integer}}
+      - $ref: "#/components/parameters/Sha256"
+    get:
+      tags: [worker]
+      summary: Download a help order's inputs
+      responses:
+        "200": {$ref: "#/components/responses/Bytes"}
+        default: {$ref: "#/components/responses/Refusal"}
+    put:
+      tags: [worker]
+      summary: Upload a help order's result
+      requestBody: {content: {application/octet-stream: {}}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/worker/help/{id}/report:
+    parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
+    post:
+      tags: [worker]
+      summary: End a help order
+      requestBody: {description: A `HelpReport`., content: {application/json: {}}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Refusal"}
+
   /api/v1/worker/jobs/{id}/attempts/{number}/report:
     parameters: *attempt
     put:

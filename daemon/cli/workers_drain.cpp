@@ -47,14 +47,16 @@ std::string drain_report(const protocol::WorkerList& list) {
   return text;
 }
 
-/// The same workers, once none of them has a job.
+/// The same workers, once none of them has a job or helps with one.
 Result<protocol::WorkerList> await_idleness(client::FarmClient& farm, protocol::WorkerList list,
                                             const std::stop_token& stop) {
   std::set<std::string> names;
   for (const protocol::Worker& worker : list.workers) {
     names.insert(worker.name);
   }
-  const auto has_job = [](const protocol::Worker& worker) { return worker.job_id.has_value(); };
+  const auto has_job = [](const protocol::Worker& worker) {
+    return worker.job_id || !worker.helping.empty();
+  };
   Backoff backoff(std::chrono::milliseconds(100), std::chrono::seconds(2));
   while (std::any_of(list.workers.begin(), list.workers.end(), has_job)) {
     if (!sleep_for(backoff.next(), stop)) return fail(ErrorCode::cancelled, "interrupted");

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <memory>
 #include <string>
@@ -28,6 +30,9 @@ Cell activity_of(const protocol::Worker& worker, Time now) {
             Colour::yellow};
   }
   if (worker.job_id) return {fmt::format("job {}", *worker.job_id), Colour::cyan};
+  if (!worker.helping.empty()) {
+    return {fmt::format("helping job {}", fmt::join(worker.helping, ", ")), Colour::cyan};
+  }
   if (worker.declining) return {"declining: " + *worker.declining, Colour::yellow};
   return {"idle", Colour::green};
 }

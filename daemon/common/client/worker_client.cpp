@@ -12,9 +12,17 @@ namespace {
 constexpr std::chrono::seconds wait_for_other_job{4};
 /// Short, since a build that gets no answer compiles for itself.
 constexpr std::chrono::seconds cache_patience{10};
+/// Nothing wakes a leader when a first helper comes online, so it looks again this soon.
+constexpr int offers_wait_seconds = 3;
+/// A leader would rather compile than wait longer for the coordinator.
+constexpr Duration patience_with_offers = std::chrono::seconds(10);
 
 std::string attempt_path(protocol::AttemptId attempt, std::string_view rest) {
   return fmt::format("/api/v1/worker/jobs/{}/attempts/{}/{}", attempt.job_id, attempt.number, rest);
+}
+
+std::string help_path(std::int64_t order, std::string_view rest) {
+  return fmt::format("/api/v1/worker/help/{}/{}", order, rest);
 }
 
 template <class Message>
@@ -71,6 +79,59 @@ Result<protocol::WantedState> WorkerClient::sync(const protocol::PresentState& p
   Call call = worker_call("POST", "/api/v1/worker/sync", present);
   call.patience = patience;
   return worker_reply<protocol::WantedState>(connection_.send(std::move(call), stop));
+}
+
+Result<> WorkerClient::offer(protocol::AttemptId attempt, const protocol::Offering& offering,
+                             const std::stop_token& stop) {
+  Call call = worker_call("POST", attempt_path(attempt, "offers"), offering);
+  call.patience = patience_with_offers;
+  KF_TRY(connection_.send(std::move(call), stop));
+  return {};
+}
+
+Result<protocol::OfferList> WorkerClient::offers(protocol::AttemptId attempt, bool on_branch,
+                                                 std::optional<std::int64_t> seen,
+                                                 const std::stop_token& stop) {
+  Call call{.path = attempt_path(attempt, "offers"),
+            .query = {{"on_branch", fmt::format("{}", on_branch)},
+                      {"wait", std::to_string(offers_wait_seconds)}},
+            .patience = patience_with_offers};
+  if (seen) call.query["seen"] = std::to_string(*seen);
+  return worker_reply<protocol::OfferList>(connection_.send(std::move(call), stop));
+}
+
+Result<bool> WorkerClient::withdraw_offer(protocol::AttemptId attempt, const std::string& key,
+                                          bool from_helper, const std::stop_token& stop) {
+  Call call{.method = "DELETE",
+            .path = attempt_path(attempt, "offers/" + net::url_encode(key)),
+            .query = {{"from_helper", fmt::format("{}", from_helper)}},
+            .patience = patience_with_offers};
+  KF_LET(const auto reply,
+         worker_reply<protocol::Withdrawal>(connection_.send(std::move(call), stop)));
+  return reply.withdrawn;
+}
+
+Result<> WorkerClient::fetch_help_inputs(std::int64_t order, const std::string& sha256,
+                                         ByteSink sink, const std::stop_token& stop) {
+  Call call{.path = help_path(order, "packs/" + net::url_encode(sha256)), .sink = std::move(sink)};
+  KF_TRY(connection_.send(std::move(call), stop));
+  return {};
+}
+
+Result<> WorkerClient::put_help_result(std::int64_t order, const std::string& sha256,
+                                       net::StreamedBody bytes, const std::stop_token& stop) {
+  Call call{.method = "PUT",
+            .path = help_path(order, "packs/" + net::url_encode(sha256)),
+            .headers = {{"content-type", "application/octet-stream"}},
+            .body = std::move(bytes)};
+  KF_TRY(connection_.send(std::move(call), stop));
+  return {};
+}
+
+Result<> WorkerClient::report_help(std::int64_t order, const protocol::HelpReport& report,
+                                   const std::stop_token& stop) {
+  KF_TRY(connection_.send(worker_call("POST", help_path(order, "report"), report), stop));
+  return {};
 }
 
 Result<protocol::LogReceipt> WorkerClient::append_log(protocol::AttemptId attempt,

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "audit.hpp"
+#include "help.hpp"
 #include "invocations.hpp"
 #include "responses.hpp"
 #include "routes.hpp"
@@ -93,6 +94,7 @@ Result<> Api::expire_leases() {
   for (const store::Ending& ending : endings) {
     farm_->announce(ending);
   }
+  arrange_help(*farm_);
   KF_TRY(settle_invocations(*farm_));
   KF_LET(const auto retries, farm_->store.due_retries());
   for (const scheduler::Demand& demand : retries) {

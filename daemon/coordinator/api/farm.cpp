@@ -5,6 +5,7 @@
 #include "kernelfarm/base/enum_names.hpp"
 #include "kernelfarm/base/log.hpp"
 
+#include "help.hpp"
 #include "sdk_offers.hpp"
 
 namespace kernelfarm::api {
@@ -47,6 +48,7 @@ void Farm::announce(const store::Ending& ending) {
   wakeups.job_changed(attempt.job_id);
   if (requeued) wakeups.offer(ending.demand);
   wakeups.wake_worker(ending.lease.worker);
+  arrange_help(*this);
 }
 
 }  // namespace kernelfarm::api

@@ -4,6 +4,7 @@
 #include "kernelfarm/base/digest.hpp"
 
 #include "handlers.hpp"
+#include "help.hpp"
 #include "responses.hpp"
 #include "sdk_offers.hpp"
 
@@ -38,19 +39,20 @@ Result<> hold_against_retention(Farm& farm, const store::Lease& lease, const std
   return farm.store.hold_blob(lease, sha256, size);
 }
 
-/// The SDKs that the caller's running attempt may need, and those that it is to install.
+/// The SDKs that the caller's running attempt or its help may need, and those that it is to
+/// install.
 Result<std::vector<protocol::Sdk>> sdks_on_offer(const Call& call) {
   KF_LET(const protocol::Worker worker, call.farm.store.worker(call.caller));
   KF_LET(auto orders, installs_due(call.farm, worker));
-  if (!worker.job_id && orders.empty()) {
+  if (!worker.job_id && worker.helping.empty() && orders.empty()) {
     return fail(ErrorCode::forbidden, "worker {} runs no job, and so needs no archive",
                 worker.name);
   }
-  std::vector<protocol::Sdk> sdks;
+  KF_LET(auto sdks, sdks_for_help(call.farm, worker));
   if (worker.job_id) {
     KF_LET(const protocol::Job job, call.farm.store.job(*worker.job_id));
     KF_LET(auto plan, plan_with_releases(call.farm, job.request, worker.platform));
-    sdks = std::move(plan.sdks);
+    sdks.insert(sdks.end(), plan.sdks.begin(), plan.sdks.end());
   }
   for (protocol::InstallOrder& order : orders) {
     sdks.push_back(std::move(order.sdk));

@@ -97,6 +97,16 @@ net::Reply show_invocation(const Call& call);
 net::Reply read_invocation_output(const Call& call);
 net::Reply report_run(const Call& call);
 
+// offers.cpp
+net::Reply make_offer(const Call& call);
+net::Reply list_offers(const Call& call);
+net::Reply withdraw_offer(const Call& call);
+
+// help.cpp
+net::Reply download_help_inputs(const Call& call);
+net::Reply upload_help_result(const Call& call);
+net::Reply report_help(const Call& call);
+
 // audit.cpp
 net::Reply list_audit(const Call& call);
 

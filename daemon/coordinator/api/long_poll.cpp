@@ -9,6 +9,7 @@
 #include "kernelfarm/base/log.hpp"
 
 #include "cache.hpp"
+#include "help.hpp"
 #include "responses.hpp"
 #include "sdk_offers.hpp"
 
@@ -61,9 +62,13 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
       // A worker that was drained while it waited would swallow its pool's offers.
       place_.reset();
     }
+    if (!wanted.cancel.empty()) arrange_help(farm_);
+    // After the claim, so that the reply that starts a job also dismisses the worker's help.
+    KF_TRY(add_help_orders(farm_, present_, wanted));
 
     const bool has_news = wanted.start || !wanted.install.empty() || !wanted.invoke.empty() ||
-                          !wanted.cancel.empty() || !wanted.abandon.empty();
+                          !wanted.cancel.empty() || !wanted.abandon.empty() ||
+                          !wanted.help.empty() || !wanted.dismiss.empty();
     const Duration left = patience_ - waited_.elapsed();
     if (has_news || left <= Duration::zero()) return respond_json(wanted);
     return net::Wait{.watch = std::move(watch),

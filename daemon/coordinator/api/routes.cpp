@@ -97,6 +97,14 @@ const std::vector<Route>& routes() {
        dispute_compile},
       {"POST", "/api/v1/worker/jobs/{id}/attempts/{number}/finish", Scope::work, finish_attempt},
       {"POST", "/api/v1/worker/runs/{id}", Scope::work, report_run},
+
+      {"POST", "/api/v1/worker/jobs/{id}/attempts/{number}/offers", Scope::work, make_offer},
+      {"GET", "/api/v1/worker/jobs/{id}/attempts/{number}/offers", Scope::work, list_offers},
+      {"DELETE", "/api/v1/worker/jobs/{id}/attempts/{number}/offers/{key}", Scope::work,
+       withdraw_offer},
+      {"GET", "/api/v1/worker/help/{id}/packs/{sha256}", Scope::work, download_help_inputs},
+      {"PUT", "/api/v1/worker/help/{id}/packs/{sha256}", Scope::work, upload_help_result},
+      {"POST", "/api/v1/worker/help/{id}/report", Scope::work, report_help},
   };
   return table;
 }

@@ -26,6 +26,10 @@ std::string log_topic(protocol::JobId job) {
   return fmt::format("log/{}", job);
 }
 
+std::string offers_topic(protocol::JobId job) {
+  return fmt::format("offers/{}", job);
+}
+
 std::string rollout_topic(std::int64_t rollout) {
   return fmt::format("rollout/{}", rollout);
 }
@@ -67,6 +71,15 @@ std::shared_ptr<net::Watch> Wakeups::watch_compile(const std::string& key,
 
 void Wakeups::compile_ended(const std::string& key) {
   signals_.notify(compile_topic(key));
+}
+
+std::shared_ptr<net::Watch> Wakeups::watch_offers(protocol::JobId job) {
+  return signals_.watch({job_topic(job), offers_topic(job)});
+}
+
+void Wakeups::offers_changed(protocol::JobId job) {
+  signals_.notify(offers_topic(job));
+  changes.note({Subject::workers});
 }
 
 std::shared_ptr<net::Watch> Wakeups::watch_push(std::int64_t push) {

@@ -39,6 +39,8 @@ class Wakeups {
   std::shared_ptr<net::Watch> watch_log(protocol::JobId job);
   /// For the end of a claim on the key, also through the end of the claimant's attempt.
   std::shared_ptr<net::Watch> watch_compile(const std::string& key, protocol::JobId claimant);
+  /// For a change of what the job has offered to other workers.
+  std::shared_ptr<net::Watch> watch_offers(protocol::JobId job);
   std::shared_ptr<net::Watch> watch_push(std::int64_t push);
   std::shared_ptr<net::Watch> watch_worker(const std::string& worker);
   std::shared_ptr<net::Watch> watch_rollout(std::int64_t rollout);
@@ -47,6 +49,7 @@ class Wakeups {
 
   void job_changed(protocol::JobId job);
   void compile_ended(const std::string& key);
+  void offers_changed(protocol::JobId job);
   void push_changed(std::int64_t push);
   void log_grew(protocol::JobId job);
   void rollout_changed(std::int64_t rollout);

@@ -88,14 +88,15 @@ Result<> record_presence(Transaction& sql, const protocol::PresentState& present
   constexpr std::string_view update = R"sql(
       UPDATE workers SET platform = ?, sandboxed = ?, takes_patches = ?, facts = ?, declining = ?,
         session = ?, previous_session = ?, latest_call = latest_call + 1, last_seen_at = ?,
-        online_until = ?
+        online_until = ?, help_cores = ?, memory_bytes = ?
       WHERE name = ?)sql";
   const protocol::WorkerFacts& facts = present.facts;
   const bool same_session = present.session == before.session;
   return sql.run(update, facts.platform, facts.sandboxed, facts.takes_patches,
                  protocol::to_json(facts), present.declining, present.session,
                  same_session ? before.previous_session : before.session, sql.now(),
-                 present.leaving ? Time() : until, facts.name);
+                 present.leaving ? Time() : until, facts.helps ? facts.cores : 0,
+                 facts.memory_bytes, facts.name);
 }
 
 /// Renews the lease of the worker's running attempt, or ends an attempt that it will never run.

@@ -24,6 +24,13 @@ Result<bool> holds_pack(Transaction& sql, protocol::JobId job, const std::string
                        sha256);
 }
 
+Result<> require_pack(Transaction& sql, protocol::JobId job, const protocol::Pack& pack) {
+  KF_LET(const bool is_held, holds_pack(sql, job, pack.sha256));
+  if (is_held) return {};
+  return fail(ErrorCode::invalid_input, "pack {:.100} was not sent for job {}", pack.sha256, job)
+      .with_hint("Send a pack before naming it.");
+}
+
 Result<> Store::hold_pack(const Lease& lease, const protocol::Pack& pack) {
   return database_->write([&](Transaction& sql) -> Result<> {
     KF_TRY(require_lease(sql, lease));

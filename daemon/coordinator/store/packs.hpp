@@ -14,4 +14,7 @@ Result<> hold_pack_for(Transaction& sql, protocol::JobId job, const protocol::Pa
 
 Result<bool> holds_pack(Transaction& sql, protocol::JobId job, const std::string& sha256);
 
+/// Fails as `invalid_input` unless the job holds it.
+Result<> require_pack(Transaction& sql, protocol::JobId job, const protocol::Pack& pack);
+
 }  // namespace kernelfarm::store

@@ -1,5 +1,7 @@
 #include "workers.hpp"
 
+#include <map>
+
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/protocol/json.hpp"
 #include "kernelfarm/store/store.hpp"
@@ -29,6 +31,12 @@ struct WorkerRow {
 };
 BOOST_DESCRIBE_STRUCT(WorkerRow, (),
                       (facts, declining, last_seen_at, online_until, job_id, drained, quarantined))
+
+struct HelpingRow {
+  std::string helper;
+  protocol::JobId job_id = 0;
+};
+BOOST_DESCRIBE_STRUCT(HelpingRow, (), (helper, job_id))
 
 /// Takes the name from an offline worker with another credential, which then no longer works.
 Result<> free_name(Transaction& sql, const std::string& name, const std::string& credential) {
@@ -80,6 +88,16 @@ Result<> confine(Transaction& sql, const std::string& environment,
       .with_hint("Give this one another --name.");
 }
 
+Result<std::map<std::string, std::vector<protocol::JobId>>> jobs_by_helper(Transaction& sql) {
+  KF_LET(const auto rows, sql.all<HelpingRow>("SELECT DISTINCT helper, job_id FROM offers "
+                                              "WHERE state = 'taken' ORDER BY job_id"));
+  std::map<std::string, std::vector<protocol::JobId>> jobs;
+  for (const HelpingRow& row : rows) {
+    jobs[row.helper].push_back(row.job_id);
+  }
+  return jobs;
+}
+
 /// All of them, or the one with the given name.
 Result<std::vector<protocol::Worker>> find_workers(Transaction& sql,
                                                    const std::optional<std::string>& name = {}) {
@@ -91,11 +109,13 @@ Result<std::vector<protocol::Worker>> find_workers(Transaction& sql,
   KF_LET(const auto rows,
          name ? sql.all<WorkerRow>(fmt::format("{} WHERE w.name = ?", roster), sql.now(), name)
               : sql.all<WorkerRow>(fmt::format("{} ORDER BY w.name", roster), sql.now()));
+  KF_LET(auto helped, jobs_by_helper(sql));
   std::vector<protocol::Worker> found;
   for (const WorkerRow& row : rows) {
     KF_LET(auto facts, protocol::from_json<protocol::WorkerFacts>(row.facts));
     found.push_back({std::move(facts), row.online_until > sql.now(), row.job_id, row.declining,
                      row.last_seen_at, row.drained, row.quarantined});
+    found.back().helping = std::move(helped[found.back().name]);
   }
   return found;
 }

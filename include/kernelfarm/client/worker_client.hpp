@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <stop_token>
 #include <string>
 
 #include "kernelfarm/client/connection.hpp"
 #include "kernelfarm/protocol/fleet.hpp"
 #include "kernelfarm/protocol/invocation.hpp"
+#include "kernelfarm/protocol/offering.hpp"
 #include "kernelfarm/protocol/worker.hpp"
 
 namespace kernelfarm::client {
@@ -37,6 +39,22 @@ class WorkerClient {
 
   Result<> report_run(std::int64_t run, const protocol::RunReport& report,
                       const std::stop_token& stop);
+
+  Result<> offer(protocol::AttemptId attempt, const protocol::Offering& offering,
+                 const std::stop_token& stop);
+  /// Waits a few seconds for a revision other than the one seen.
+  Result<protocol::OfferList> offers(protocol::AttemptId attempt, bool on_branch,
+                                     std::optional<std::int64_t> seen, const std::stop_token& stop);
+  /// False if the offer stands.
+  Result<bool> withdraw_offer(protocol::AttemptId attempt, const std::string& key, bool from_helper,
+                              const std::stop_token& stop);
+
+  Result<> fetch_help_inputs(std::int64_t order, const std::string& sha256, ByteSink sink,
+                             const std::stop_token& stop);
+  Result<> put_help_result(std::int64_t order, const std::string& sha256, net::StreamedBody bytes,
+                           const std::stop_token& stop);
+  Result<> report_help(std::int64_t order, const protocol::HelpReport& report,
+                       const std::stop_token& stop);
 
   Result<protocol::LogReceipt> append_log(protocol::AttemptId attempt, std::uint64_t offset,
                                           std::string bytes, const std::stop_token& stop);

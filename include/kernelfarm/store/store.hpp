@@ -16,6 +16,7 @@
 #include "kernelfarm/protocol/invocation.hpp"
 #include "kernelfarm/scheduler/reconcile.hpp"
 #include "kernelfarm/store/cache.hpp"
+#include "kernelfarm/store/help.hpp"
 #include "kernelfarm/store/hooks.hpp"
 #include "kernelfarm/store/records.hpp"
 #include "kernelfarm/store/retention.hpp"
@@ -235,6 +236,27 @@ class Store {
   Result<> dispute(const CacheUser& user, const protocol::CacheEntry& entry);
   /// Drops ended claims, and the least recently used entries until the packs of the rest fit.
   Result<> trim_cache(std::optional<std::uint64_t> max_size);
+
+  // Help between workers. Only `arrange_help` gives out offers and dismisses helpers.
+
+  /// The job must hold the inputs. Offering a key again changes nothing.
+  Result<> offer(const Lease& lease, const protocol::Offering& offering);
+  /// Without a revision.
+  Result<protocol::OfferList> offers(const Lease& lease, bool on_branch,
+                                     const TrustedWorkers& trusted);
+  /// False if the offer stands: it is done, or it is taken and `from_helper` is not set.
+  Result<bool> withdraw_offer(const Lease& lease, const std::string& key, bool from_helper);
+  /// Drops the offers of ended and cancelled attempts, reopens those whose helper is gone or called
+  /// away, and gives open ones to idle workers. Writes only if anything is due.
+  Result<HelpChanges> arrange_help(const TrustedWorkers& trusted);
+  Result<HelpDuty> help_duty(const protocol::WorkerFacts& worker);
+  /// These three fail as `stale_attempt` unless the order stands, and is that helper's.
+  Result<HelpTask> help_task(const std::string& helper, std::int64_t order);
+  Result<> hold_help_result(const std::string& helper, std::int64_t order,
+                            const protocol::Pack& pack);
+  /// Ends the order, and gives its job. A helper that declines gets no more of that attempt.
+  Result<protocol::JobId> record_help(const std::string& helper, std::int64_t order,
+                                      const protocol::HelpReport& report);
 
   // Metrics.
 

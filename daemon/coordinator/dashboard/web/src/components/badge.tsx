@@ -7,7 +7,7 @@ const states: Record<Tone, string[]> = {
   good: ["succeeded", "passed", "installed", "online", "idle"],
   bad: ["failed", "timed-out", "quarantined"],
   warn: ["errored", "awaiting-approval", "drained", "draining", "declining", "refused", "lost", "rolled-back"],
-  busy: ["running", "installing", "pushing", "canary", "building"],
+  busy: ["running", "installing", "pushing", "canary", "building", "helping"],
   idle: [],
 };
 

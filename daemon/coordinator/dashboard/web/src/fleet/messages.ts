@@ -19,6 +19,7 @@ export interface Worker {
   allows_invoke: boolean;
   online: boolean;
   job_id: number | null;
+  helping: number[];
   declining: string | null;
   last_seen_at: string;
   drained: boolean;

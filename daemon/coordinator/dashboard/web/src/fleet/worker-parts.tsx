@@ -22,6 +22,7 @@ export function stateOf(worker: Worker): string {
   if (worker.quarantined) return "quarantined";
   if (worker.drained) return worker.job_id === null ? "drained" : "draining";
   if (worker.job_id !== null) return "building";
+  if (worker.helping.length > 0) return "helping";
   return worker.declining ? "declining" : "idle";
 }
 
@@ -53,8 +54,21 @@ function CurrentJob({ id }: { id: number }) {
   );
 }
 
+function HelpedJobs({ ids }: { ids: number[] }) {
+  return (
+    <div>
+      {ids.map((id) => (
+        <div key={id}>
+          <span class="muted">Compiling for</span> <a href={href(`/jobs/${id}`)}>job {id}</a>
+        </div>
+      ))}
+    </div>
+  );
+}
+
 export function Activity({ worker }: { worker: Worker }) {
   if (worker.job_id !== null) return <CurrentJob id={worker.job_id} />;
+  if (worker.helping.length > 0) return <HelpedJobs ids={worker.helping} />;
   if (worker.online) return <span class="muted">No job</span>;
   return (
     <span class="muted">

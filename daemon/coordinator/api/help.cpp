@@ -1,0 +1,159 @@
+#include "help.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "kernelfarm/base/log.hpp"
+#include "kernelfarm/store/help.hpp"
+
+#include "handlers.hpp"
+#include "packs.hpp"
+#include "responses.hpp"
+#include "sdk_offers.hpp"
+
+namespace kernelfarm::api {
+namespace {
+
+constexpr std::uint64_t help_report_limit = 64 * kibibyte;
+
+/// The versions that the leader uses, which need not be those that the track falls back on.
+Result<std::vector<protocol::Sdk>> leaders_sdks(const protocol::Plan& plan,
+                                                const protocol::Offering& offering) {
+  std::vector<protocol::Sdk> sdks;
+  for (const protocol::SdkVersion& needed : plan.track.sdks) {
+    const auto used = offering.sdks.find(needed.name);
+    if (used == offering.sdks.end()) continue;
+    const auto sdk = std::ranges::find_if(plan.sdks, [&](const protocol::Sdk& each) {
+      return each.name == used->first && each.version == used->second;
+    });
+    if (sdk == plan.sdks.end()) {
+      return fail(ErrorCode::not_found, "{} {:.100} is not on offer", used->first, used->second);
+    }
+    sdks.push_back(*sdk);
+  }
+  return sdks;
+}
+
+Result<protocol::HelpOrder> help_order(Farm& farm, const protocol::WorkerFacts& helper,
+                                       std::int64_t id) {
+  KF_LET(store::HelpTask task, farm.store.help_task(helper.name, id));
+  KF_LET(protocol::Plan plan, plan_with_releases(farm, task.request, helper.platform));
+  KF_LET(auto sdks, leaders_sdks(plan, task.offering));
+  // A helper checks nothing out, and an address may hold a password.
+  plan.track.repository.clear();
+  return protocol::HelpOrder{.id = id,
+                             .job_id = task.leader.attempt.job_id,
+                             .track = std::move(plan.track),
+                             .sdks = std::move(sdks),
+                             .compile = std::move(task.offering.compile)};
+}
+
+Result<> end_help(Farm& farm, const std::string& helper, std::int64_t order,
+                  const protocol::HelpReport& report) {
+  KF_LET(const protocol::JobId job, farm.store.record_help(helper, order, report));
+  if (report.problem && !report.compile_failed) {
+    log::info("{} could not help job {}: {:.300}", helper, job,
+              report.problem->substr(0, report.problem->find_first_of("\r\n")));
+  }
+  arrange_help(farm);
+  farm.wakeups.offers_changed(job);
+  return {};
+}
+
+/// An order that cannot be written out ends in its helper's name.
+Result<> deliver_help(Farm& farm, const protocol::WorkerFacts& helper, std::int64_t id,
+                      protocol::WantedState& wanted) {
+  Result<protocol::HelpOrder> order = help_order(farm, helper, id);
+  if (!order) {
+    const Error fault = order.error().within("the coordinator cannot plan the compile");
+    const Result<> ended = end_help(farm, helper.name, id, {.problem = fault.text()});
+    return ended.failed_with(ErrorCode::stale_attempt) ? Result<>() : ended;
+  }
+  for (protocol::Sdk& sdk : order->sdks) {
+    hide_coordinator_paths(sdk);
+  }
+  wanted.help.push_back(*std::move(order));
+  return {};
+}
+
+Result<std::int64_t> help_order_id(const Call& call) {
+  return parse_count<std::int64_t>("id", call.path.at("id"));
+}
+
+}  // namespace
+
+void arrange_help(Farm& farm) {
+  const auto changes = farm.store.arrange_help(farm.config()->cache.trusted_workers);
+  if (!changes) {
+    log::warning("cannot arrange help between workers: {}", changes.error().text());
+    return;
+  }
+  for (const std::string& helper : changes->helpers) {
+    farm.wakeups.wake_worker(helper);
+  }
+  for (const protocol::JobId job : changes->jobs) {
+    farm.wakeups.offers_changed(job);
+  }
+}
+
+Result<> add_help_orders(Farm& farm, const protocol::PresentState& present,
+                         protocol::WantedState& wanted) {
+  if (!present.facts.helps) return {};
+  KF_LET(store::HelpDuty duty, farm.store.help_duty(present.facts));
+  if (duty.has_open_offers || !duty.orders.empty()) {
+    arrange_help(farm);
+    KF_LET(duty, farm.store.help_duty(present.facts));
+  }
+  for (const std::int64_t id : present.helping) {
+    if (std::ranges::count(duty.orders, id) == 0) wanted.dismiss.push_back(id);
+  }
+  for (const std::int64_t id : duty.orders) {
+    if (std::ranges::count(present.helping, id) > 0) continue;
+    KF_TRY(deliver_help(farm, present.facts, id, wanted));
+  }
+  return {};
+}
+
+Result<std::vector<protocol::Sdk>> sdks_for_help(Farm& farm, const protocol::WorkerFacts& worker) {
+  KF_LET(const store::HelpDuty duty, farm.store.help_duty(worker));
+  std::vector<protocol::Sdk> sdks;
+  for (const std::int64_t id : duty.orders) {
+    Result<protocol::HelpOrder> order = help_order(farm, worker, id);
+    if (order.failed_with(ErrorCode::stale_attempt)) continue;
+    KF_TRY(order);
+    std::ranges::move(order->sdks, std::back_inserter(sdks));
+  }
+  return sdks;
+}
+
+net::Reply download_help_inputs(const Call& call) {
+  KF_LET(const std::int64_t order, help_order_id(call));
+  KF_LET(const store::HelpTask task, call.farm.store.help_task(call.caller, order));
+  const std::string& sha256 = call.path.at("sha256");
+  if (sha256 != task.offering.compile.inputs.sha256) {
+    return fail(ErrorCode::not_found, "pack {:.100} is not the inputs of help order {}", sha256,
+                order);
+  }
+  return send_pack(call.farm, sha256);
+}
+
+net::Reply upload_help_result(const Call& call) {
+  KF_LET(const std::int64_t order, help_order_id(call));
+  KF_TRY(call.farm.store.help_task(call.caller, order));
+  return receive_pack(call.farm, call.path.at("sha256"), [call, order](const protocol::Pack& pack) {
+    return call.farm.store.hold_help_result(call.caller, order, pack);
+  });
+}
+
+net::Reply report_help(const Call& call) {
+  KF_LET(const std::int64_t order, help_order_id(call));
+  return receive_json<protocol::HelpReport>(
+      help_report_limit, [call, order](const protocol::HelpReport& report) -> net::Reply {
+        if (report.result) KF_TRY(check_pack_stored(call.farm, *report.result));
+        KF_TRY(end_help(call.farm, call.caller, order, report));
+        return respond_done();
+      });
+}
+
+}  // namespace kernelfarm::api

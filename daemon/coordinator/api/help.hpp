@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "kernelfarm/protocol/worker.hpp"
+
+#include "farm.hpp"
+
+namespace kernelfarm::api {
+
+/// Dismisses the helpers that are no longer wanted, gives open offers to idle workers, and wakes
+/// only those concerned. A failure is only logged, since the lease check comes back to it.
+void arrange_help(Farm& farm);
+
+/// Adds the help orders that the worker is to begin, and those that it is to end.
+Result<> add_help_orders(Farm& farm, const protocol::PresentState& present,
+                         protocol::WantedState& wanted);
+
+/// The SDKs of the orders that the worker has.
+Result<std::vector<protocol::Sdk>> sdks_for_help(Farm& farm, const protocol::WorkerFacts& worker);
+
+}  // namespace kernelfarm::api

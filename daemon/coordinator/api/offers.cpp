@@ -1,0 +1,101 @@
+#include <charconv>
+#include <optional>
+#include <utility>
+
+#include "kernelfarm/base/digest.hpp"
+#include "kernelfarm/protocol/offering.hpp"
+
+#include "handlers.hpp"
+#include "help.hpp"
+#include "packs.hpp"
+#include "responses.hpp"
+
+namespace kernelfarm::api {
+namespace {
+
+constexpr std::uint64_t offering_limit = 4 * mebibyte;
+constexpr double longest_expected_seconds = 1e9;
+constexpr std::uint64_t most_expected_bytes = std::uint64_t{1} << 50U;
+
+Result<> check_offer_key(const std::string& key) {
+  if (is_sha256(key)) return {};
+  return fail(ErrorCode::invalid_input, "the key `{:.100}` is not a SHA-256", key);
+}
+
+Result<> check_offer(const Farm& farm, const protocol::CompileOffer& compile) {
+  KF_TRY(check_offer_key(compile.key));
+  if (compile.arguments.empty()) return fail(ErrorCode::invalid_input, "the offer has no command");
+  const protocol::CompileCost& cost = compile.expected;
+  if (cost.seconds < 0 || cost.seconds > longest_expected_seconds ||
+      cost.peak_memory_bytes > most_expected_bytes) {
+    return fail(ErrorCode::invalid_input, "no compile takes {} s and {} bytes", cost.seconds,
+                cost.peak_memory_bytes);
+  }
+  return check_pack_stored(farm, compile.inputs);
+}
+
+/// From the content, so it also follows `has_helpers`, which no row holds. It fits in a double.
+std::int64_t revision_of(const protocol::OfferList& list) {
+  constexpr std::size_t digits = 13;
+  const std::string digest = sha256(protocol::to_json(list));
+  std::int64_t revision = 0;
+  std::from_chars(digest.data(), digest.data() + digits, revision, 16);
+  return revision;
+}
+
+struct OffersPoll {
+  store::Lease lease;
+  bool on_branch = false;
+  std::optional<std::int64_t> seen;
+  Duration patience{};
+  Stopwatch waited;
+};
+
+net::Reply await_offers(Farm& farm, const OffersPoll& poll) {
+  auto watch = farm.wakeups.watch_offers(poll.lease.attempt.job_id);
+  KF_LET(protocol::OfferList list,
+         farm.store.offers(poll.lease, poll.on_branch, farm.config()->cache.trusted_workers));
+  list.revision = revision_of(list);
+  const Duration left = poll.patience - poll.waited.elapsed();
+  if (list.revision != poll.seen || left <= Duration::zero()) return respond_json(list);
+  return net::Wait{.watch = std::move(watch), .timeout = left, .resume = [&farm, poll] {
+                     return await_offers(farm, poll);
+                   }};
+}
+
+}  // namespace
+
+net::Reply make_offer(const Call& call) {
+  KF_LET(const store::Lease lease, call.lease());
+  return receive_json<protocol::Offering>(
+      offering_limit, [&farm = call.farm, lease](const protocol::Offering& offering) -> net::Reply {
+        KF_TRY(check_offer(farm, offering.compile));
+        KF_TRY(farm.store.offer(lease, offering));
+        arrange_help(farm);
+        farm.wakeups.offers_changed(lease.attempt.job_id);
+        return respond_done();
+      });
+}
+
+net::Reply list_offers(const Call& call) {
+  OffersPoll poll{.on_branch = call.text("on_branch") == "true"};
+  KF_LET(poll.lease, call.lease());
+  KF_LET(poll.seen, call.count<std::int64_t>("seen"));
+  KF_LET(poll.patience, call.wait());
+  return await_offers(call.farm, poll);
+}
+
+net::Reply withdraw_offer(const Call& call) {
+  KF_LET(const store::Lease lease, call.lease());
+  const std::string& key = call.path.at("key");
+  KF_TRY(check_offer_key(key));
+  KF_LET(const bool withdrawn,
+         call.farm.store.withdraw_offer(lease, key, call.text("from_helper") == "true"));
+  if (withdrawn) {
+    arrange_help(call.farm);
+    call.farm.wakeups.offers_changed(lease.attempt.job_id);
+  }
+  return respond_json(protocol::Withdrawal{.withdrawn = withdrawn});
+}
+
+}  // namespace kernelfarm::api

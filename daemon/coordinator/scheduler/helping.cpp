@@ -1,0 +1,56 @@
+#include "kernelfarm/scheduler/helping.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace kernelfarm::scheduler {
+namespace {
+
+bool has_room(const Helper& helper, const protocol::CompileCost& expected) {
+  const bool memory_fits =
+      helper.memory_bytes == 0 ||
+      helper.memory_taken_bytes + expected.peak_memory_bytes <= helper.memory_bytes;
+  return helper.idle && helper.compiles < helper.cores && memory_fits;
+}
+
+/// Ties go to the first, so the same few workers keep helping and already have the SDKs.
+Helper* least_busy_for(const LedJob& job, const OpenOffer& offer, std::vector<Helper>& helpers) {
+  Helper* best = nullptr;
+  for (Helper& helper : helpers) {
+    if (!has_room(helper, offer.expected) || !may_help(helper, job)) continue;
+    if (helper.compiles == 0) return &helper;
+    if (best == nullptr || helper.compiles < best->compiles) best = &helper;
+  }
+  return best;
+}
+
+}  // namespace
+
+bool may_help(const Helper& helper, const LedJob& job) {
+  if (helper.crew != job.crew || helper.name == job.leader) return false;
+  if (job.declined_by.contains(helper.name)) return false;
+  if (job.builds_branch && !helper.trusted) return false;
+  // A leader that a patch may have tampered with can offer any command, and call it the branch's.
+  return helper.takes_patches || (job.builds_branch && job.leader_trusted);
+}
+
+std::vector<Pairing> pair_up(const std::vector<LedJob>& jobs, std::vector<OpenOffer> offers,
+                             std::vector<Helper> helpers) {
+  std::ranges::sort(offers, [&](const OpenOffer& one, const OpenOffer& other) {
+    return std::tie(jobs[other.job].priority, other.expected.seconds, one.id) <
+           std::tie(jobs[one.job].priority, one.expected.seconds, other.id);
+  });
+  std::erase_if(helpers, [](const Helper& helper) { return !has_room(helper, {}); });
+
+  std::vector<Pairing> pairings;
+  for (const OpenOffer& offer : offers) {
+    Helper* const helper = least_busy_for(jobs[offer.job], offer, helpers);
+    if (helper == nullptr) continue;
+    ++helper->compiles;
+    helper->memory_taken_bytes += offer.expected.peak_memory_bytes;
+    pairings.push_back({.offer = offer.id, .helper = helper->name});
+  }
+  return pairings;
+}
+
+}  // namespace kernelfarm::scheduler

@@ -1,0 +1,180 @@
+"""The coordinator's side of help between workers, with workers that the tests play."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from harness import fake_sdk
+from harness.played_worker import PlayedWorker, digest
+from harness.waiting import wait_until
+
+ATTEMPT = "jobs/1/attempts/1"
+INPUTS, RESULT = b"the inputs", b"the result"
+KEY = digest(b"key")
+TRACK = {"repository": "https://user:hunter2@forge.invalid/kernels.git"}
+
+
+def pack(content):
+    return {"sha256": digest(content), "size": len(content)}
+
+
+def join(farm, name, **facts):
+    worker = PlayedWorker(farm, name)
+    worker.facts |= {"helps": True, "sandboxed": True, "cores": 1} | facts
+    worker.sync()
+    return worker
+
+
+class Leader:
+    """Runs job 1, and has sent the inputs."""
+
+    def __init__(self, farm, **facts):
+        self.worker = join(farm, "leader", **facts)
+        farm.submit()
+        assert self.worker.sync()["start"]
+        assert self.call("PUT", f"packs/{digest(INPUTS)}", INPUTS).status == 200
+
+    def call(self, method, path, body=None):
+        return self.worker.call(method, f"{ATTEMPT}/{path}", body)
+
+    def offer(self, sdks=None, **changes):
+        offer = {"key": KEY, "output": "k.cubin", "arguments": ["nvcc"], "inputs": pack(INPUTS)}
+        offering = {"compile": offer | changes, "on_branch": True, "sdks": sdks or {}}
+        return self.call("POST", "offers", offering)
+
+    def offers(self, query=""):
+        return self.call("GET", f"offers?on_branch=true{query}").json
+
+    def status(self):
+        [offer] = self.offers()["offers"]
+        return offer["state"], offer["helper"]
+
+
+@pytest.fixture
+def threads(farm):
+    with ThreadPoolExecutor() as pool:
+        yield pool
+        farm.coordinator.stop()
+
+
+@pytest.fixture
+def leader(farm):
+    return Leader(farm.start({"main": TRACK}, workers=0))
+
+
+@pytest.fixture
+def helping(farm, leader):
+    """A helper, and the id of the order that it has."""
+    helper = join(farm, "helper")
+    leader.offer()
+    [order] = helper.sync()["help"]
+    return helper, order["id"]
+
+
+def test_an_offer_wakes_a_helper_and_its_result_wakes_the_leader(farm, leader, threads):
+    helper = join(farm, "helper")
+    parked = helper.park(threads)
+    assert leader.offer().status == 200
+    [order] = parked.result()["help"]
+    assert (order["job_id"], order["compile"]["key"]) == (1, KEY)
+    assert "hunter2" not in str(order)
+    assert helper.sync()["help"] == [order], "a lost reply is harmless"
+    assert farm.worker("helper")["helping"] == [1]
+    assert "helping job 1" in farm.cli("workers", "list").stdout
+
+    listed = threads.submit(leader.offers, f"&wait=30&seen={leader.offers()['revision']}")
+    path = f"help/{order['id']}"
+    assert helper.call("GET", f"{path}/packs/{digest(INPUTS)}").body == INPUTS
+    assert helper.call("PUT", f"{path}/packs/{digest(RESULT)}", RESULT).status == 200
+    assert helper.call("POST", f"{path}/report", {"result": pack(RESULT)}).status == 200
+
+    [offer] = listed.result()["offers"]
+    assert (offer["state"], offer["report"]["result"]) == ("done", pack(RESULT))
+    assert leader.call("GET", f"packs/{digest(RESULT)}?commit_id={'a' * 40}").body == RESULT
+    assert farm.worker("helper")["helping"] == []
+
+
+def test_a_helper_gets_the_leaders_sdk_version_and_no_other_archive(farm, tmp_path):
+    sdks = [fake_sdk(tmp_path, "tool", version) for version in ("1", "2")]
+    for sdk in sdks:
+        sdk["archives"][0]["url"] = tmp_path / f"tool-{sdk['version']}.tar.gz"
+    leader = Leader(farm.start({"main": TRACK | {"sdks": {"tool": "1"}}}, sdks, workers=0))
+    helper = join(farm, "helper")
+    leader.offer(sdks={"tool": "2"})
+
+    [order] = helper.sync()["help"]
+
+    [sdk] = order["sdks"]
+    assert (sdk["version"], sdk["archives"][0]["url"]) == ("2", "")
+    fetches = [helper.call("GET", f"archives/{each['archives'][0]['sha256']}") for each in sdks]
+    assert [fetch.status for fetch in fetches] == [404, 200]
+
+
+@pytest.mark.parametrize(("trusted", "state"), [([], "open"), (["help*"], "taken")])
+def test_a_worker_without_a_sandbox_helps_the_branch_only_if_trusted(farm, trusted, state):
+    farm.start({"main": TRACK}, workers=0, cache={"trusted_workers": trusted})
+    leader = Leader(farm, sandboxed=False)
+    join(farm, "helper", sandboxed=False)
+    leader.offer()
+    assert leader.status()[0] == state
+    assert leader.offers()["has_helpers"] == bool(trusted)
+
+
+ENDINGS = {
+    "cancel": lambda farm, _: farm.cli("job", "cancel", 1),
+    "finish": lambda _, leader: leader.call("POST", "finish", {"state": "succeeded"}),
+    "withdrawal": lambda _, leader: leader.call("DELETE", f"offers/{KEY}?from_helper=true"),
+    "drain": lambda farm, _: farm.cli("workers", "drain", "helper", "--wait"),
+}
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_a_helper_that_is_no_longer_wanted_is_dismissed(farm, leader, helping, threads, ending):
+    helper, order = helping
+    parked = helper.park(threads, helping=[order])
+    ENDINGS[ending](farm, leader)
+    assert parked.result()["dismiss"] == [order]
+    assert helper.call("POST", f"help/{order}/report", {}).status == 409
+
+
+def test_a_helper_takes_a_queued_job_and_its_compile_is_open_again(farm, leader, helping):
+    helper, order = helping
+    farm.submit()
+    wanted = helper.sync(helping=[order])
+    assert (wanted["start"]["attempt"]["job_id"], wanted["dismiss"]) == (2, [order])
+    assert leader.status() == ("open", None)
+
+
+def test_a_silent_helpers_compile_is_open_again_when_its_lease_ends(farm):
+    leader = Leader(farm.start({"main": TRACK}, workers=0, flags=["--lease-seconds", "3"]))
+    join(farm, "helper")
+    leader.offer()
+    assert leader.status() == ("taken", "helper")
+
+    def is_open():
+        leader.worker.sync(holding=[{"job_id": 1, "number": 1}])
+        return leader.status() == ("open", None)
+
+    wait_until(is_open, "the offer is open again")
+
+
+def test_an_order_reaches_only_its_own_helper_and_its_own_inputs(farm, leader, helping):
+    helper, order = helping
+    other = join(farm, "other")
+    leader.call("PUT", f"packs/{digest(b'private')}", b"private")
+    assert helper.call("GET", f"help/{order}/packs/{digest(b'private')}").status == 404
+    assert other.call("GET", f"help/{order}/packs/{digest(INPUTS)}").status == 409
+    assert other.call("PUT", f"help/{order}/packs/{digest(RESULT)}", RESULT).status == 409
+    assert other.call("GET", f"{ATTEMPT}/offers").status == 409
+    assert helper.call("POST", f"help/{order}/report", {"result": pack(RESULT)}).status == 400
+    assert leader.status() == ("taken", "helper")
+
+
+def test_a_malformed_offer_is_refused(leader):
+    faults = [
+        {"key": "short"},
+        {"arguments": []},
+        {"inputs": pack(b"never sent")},
+        {"expected": {"seconds": -1}},
+    ]
+    assert [leader.offer(**fault).status for fault in faults] == [400] * len(faults)
+    assert leader.offers()["offers"] == []

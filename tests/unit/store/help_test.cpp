@@ -1,0 +1,250 @@
+#include "kernelfarm/store/help.hpp"
+
+#include <map>
+#include <random>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "store_fixture.hpp"
+
+namespace kernelfarm::store {
+namespace {
+
+using protocol::OfferState;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+/// Job 1, a branch build, is running on `leader`.
+class StoreHelp : public StoreFixture {
+ protected:
+  StoreHelp() {
+    submit();
+    leader = claim(join("leader"));
+    must(store->hold_pack(leader, pack));
+  }
+
+  protocol::PresentState join(const std::string& name, int cores = 1) {
+    protocol::PresentState present = enrol(name);
+    present.facts.helps = true;
+    present.facts.sandboxed = true;
+    present.facts.cores = cores;
+    must(store->check_in(present));
+    return present;
+  }
+
+  HelpChanges arrange() { return must(store->arrange_help({})); }
+
+  HelpChanges offer(const std::string& key, double seconds = 1) {
+    must(store->offer(leader, {.compile = {.key = key, .inputs = pack, .expected = {seconds}},
+                               .on_branch = true}));
+    return arrange();
+  }
+
+  protocol::OfferList listed() { return must(store->offers(leader, true, {})); }
+  OfferState state() { return listed().offers.at(0).state; }
+
+  std::vector<std::int64_t> orders_of(const protocol::PresentState& helper) {
+    return must(store->help_duty(helper.facts)).orders;
+  }
+
+  void report(const protocol::PresentState& helper, const protocol::HelpReport& ending) {
+    must(store->record_help(helper.facts.name, orders_of(helper).at(0), ending));
+    arrange();
+  }
+
+  Lease leader;
+  protocol::Pack pack{.sha256 = sha256("pack"), .size = 4};
+};
+
+TEST_F(StoreHelp, AnOfferConcernsOneHelperAndItsResultReachesTheLeader) {
+  EXPECT_FALSE(listed().has_helpers);
+  const auto a = join("a");
+  join("b");
+  EXPECT_TRUE(listed().has_helpers);
+  EXPECT_THAT(offer("k").helpers, ElementsAre("a"));
+  EXPECT_THAT(offer("k").helpers, IsEmpty());
+  EXPECT_THAT(must(store->worker("a")).helping, ElementsAre(1));
+
+  restart();
+  report(a, {.result = pack, .cost = {.seconds = 3}});
+
+  const protocol::OfferStatus status = listed().offers.at(0);
+  EXPECT_EQ(status.state, OfferState::done);
+  EXPECT_EQ(status.helper, "a");
+  EXPECT_EQ(status.report.cost.seconds, 3);
+  EXPECT_FALSE(must(store->withdraw_offer(leader, "k", true)));
+}
+
+TEST_F(StoreHelp, AWorkerThatDoesNotSayThatItHelpsGetsNothing) {
+  auto released = join("released");
+  released.facts.helps = false;
+  must(store->check_in(released));
+  EXPECT_THAT(offer("k").helpers, IsEmpty());
+  EXPECT_FALSE(listed().has_helpers);
+}
+
+TEST_F(StoreHelp, OnlyTheLeaderOffersAndOnlyTheHelperReportsAndBothNameTheJobsOwnPacks) {
+  const auto a = join("a");
+  const protocol::Pack foreign{.sha256 = sha256("foreign")};
+  EXPECT_THAT(store->offer({"a", leader.attempt}, {.compile = {.inputs = pack}}),
+              FailsWith(ErrorCode::stale_attempt, "not running"));
+  EXPECT_THAT(store->offer(leader, {.compile = {.inputs = foreign}}),
+              FailsWith(ErrorCode::invalid_input, "was not sent"));
+  offer("k");
+  const std::int64_t order = orders_of(a).at(0);
+  EXPECT_THAT(store->record_help("b", order, {}),
+              FailsWith(ErrorCode::stale_attempt, "not wanted"));
+  EXPECT_THAT(store->record_help("a", order, {.result = foreign}),
+              FailsWith(ErrorCode::invalid_input, "was not sent"));
+}
+
+TEST_F(StoreHelp, AQueuedJobComesBeforeNewHelpAndCallsAHelperAway) {
+  const auto a = join("a", 2);
+  offer("first");
+  submit();
+  EXPECT_THAT(offer("second").helpers, IsEmpty());
+
+  claim(a);
+  arrange();
+
+  EXPECT_THAT(orders_of(a), IsEmpty());
+  EXPECT_EQ(state(), OfferState::open);
+}
+
+TEST_F(StoreHelp, ALostHelpersOfferReopensWithItsLease) {
+  const auto a = join("a");
+  offer("k");
+  must(store->check_in(a));
+  now += lease_time - Duration(1);
+  arrange();
+  EXPECT_EQ(state(), OfferState::taken);
+  now += Duration(1);
+  arrange();
+  EXPECT_EQ(state(), OfferState::open);
+}
+
+TEST_F(StoreHelp, AWorkerThatNeverAnswersLosesItsOrderSoonAndGetsNoneUntilItCalls) {
+  const auto a = join("a");
+  now += std::chrono::seconds(1);
+  offer("k");
+  now += std::chrono::seconds(10);
+  arrange();
+  EXPECT_EQ(state(), OfferState::open);
+  must(store->check_in(a));
+  EXPECT_THAT(arrange().helpers, ElementsAre("a"));
+}
+
+TEST_F(StoreHelp, ARestartedHelpersOrderIsVoid) {
+  auto a = join("a");
+  offer("k");
+  const std::int64_t order = orders_of(a).at(0);
+  a.session = "second";
+  must(store->check_in(a));
+  arrange();
+  EXPECT_THAT(store->help_task("a", order), FailsWith(ErrorCode::stale_attempt, "not wanted"));
+}
+
+TEST_F(StoreHelp, AnOfferPassesOnFromALeavingADrainedAndARevokedHelper) {
+  auto a = join("a");
+  join("b");
+  join("c");
+  offer("k");
+  a.leaving = true;
+  must(store->check_in(a));
+  EXPECT_THAT(arrange().helpers, ElementsAre("a", "b"));
+  must(store->set_drained({.pattern = "b"}, true));
+  EXPECT_THAT(arrange().helpers, ElementsAre("b", "c"));
+  must(store->revoke_worker("c"));
+  arrange();
+  EXPECT_EQ(state(), OfferState::open);
+}
+
+TEST_F(StoreHelp, AnOfferReturnsAfterThreeHelpersDeclineAndTheyGetNoMoreOfTheJob) {
+  const std::vector helpers{join("a"), join("b"), join("c")};
+  offer("k");
+  for (const auto& helper : helpers) {
+    EXPECT_EQ(state(), OfferState::taken);
+    report(helper, {.problem = "another key"});
+  }
+  EXPECT_EQ(state(), OfferState::returned);
+  EXPECT_FALSE(listed().has_helpers);
+  EXPECT_THAT(offer("next").helpers, IsEmpty());
+}
+
+TEST_F(StoreHelp, AFailedCompileReturnsAtOnceAndItsHelperHelpsOn) {
+  const auto a = join("a");
+  join("b");
+  offer("k");
+  report(a, {.problem = "exit status 1", .compile_failed = true});
+  EXPECT_EQ(state(), OfferState::returned);
+  EXPECT_THAT(offer("next").helpers, ElementsAre("a"));
+}
+
+TEST_F(StoreHelp, ATakenOfferIsWithdrawnOnlyOnPurpose) {
+  const auto a = join("a");
+  offer("k");
+  EXPECT_FALSE(must(store->withdraw_offer(leader, "k", false)));
+  EXPECT_TRUE(must(store->withdraw_offer(leader, "k", true)));
+  EXPECT_THAT(arrange().helpers, ElementsAre("a"));
+  EXPECT_THAT(orders_of(a), IsEmpty());
+}
+
+TEST_F(StoreHelp, ACancelDismissesHelpersAndLeavesNoOffer) {
+  const auto a = join("a");
+  offer("taken");
+  offer("open");
+  must(store->cancel(leader.attempt.job_id));
+  EXPECT_THAT(arrange().helpers, ElementsAre("a"));
+  EXPECT_THAT(orders_of(a), IsEmpty());
+  EXPECT_THAT(listed().offers, IsEmpty());
+}
+
+TEST_F(StoreHelp, WhateverHelpersDoNoOfferHasTwoOfThemAndNoneIsLost) {
+  std::mt19937 random(8);
+  std::vector helpers{join("a"), join("b", 2), join("c", 3)};
+  std::set<std::string> offered;
+  for (int step = 0; step < 300; ++step) {
+    protocol::PresentState& helper = helpers[random() % helpers.size()];
+    const std::string key = std::to_string(random() % 40);
+    const bool has_order = !orders_of(helper).empty();
+    const auto move = random() % 8;
+    if (move < 2) {
+      offer(key, static_cast<double>(random() % 100));
+      offered.insert(key);
+    } else if (move == 2 && must(store->withdraw_offer(leader, key, random() % 2 == 0))) {
+      offered.erase(key);
+    } else if (move == 3 && has_order) {
+      report(helper, {.result = pack});
+    } else if (move == 4) {
+      helper.session = "s" + std::to_string(step);
+    } else if (move == 5) {
+      must(store->set_drained({.pattern = helper.facts.name}, random() % 3 == 0));
+    } else if (move == 6) {
+      now += std::chrono::seconds(random() % 60);
+    }
+    must(store->check_in(helper));
+    arrange();
+
+    std::map<std::string, std::string> ordered;
+    for (const protocol::PresentState& each : helpers) {
+      const auto orders = orders_of(each);
+      ASSERT_LE(std::ssize(orders), each.facts.cores) << "step " << step;
+      for (const std::int64_t order : orders) {
+        const HelpTask task = must(store->help_task(each.facts.name, order));
+        ASSERT_TRUE(ordered.emplace(task.offering.compile.key, each.facts.name).second);
+      }
+    }
+    std::map<std::string, std::string> taken;
+    std::set<std::string> known;
+    for (const protocol::OfferStatus& status : listed().offers) {
+      known.insert(status.key);
+      if (status.state == OfferState::taken) taken[status.key] = status.helper.value_or("");
+    }
+    ASSERT_EQ(taken, ordered) << "step " << step;
+    ASSERT_EQ(known, offered) << "step " << step;
+  }
+}
+
+}  // namespace
+}  // namespace kernelfarm::store
