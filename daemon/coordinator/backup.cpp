@@ -25,9 +25,10 @@ bool is_existing_file(const fs::path& path) {
 /// Everything else is copied, so a new kind of stored file needs no mention here.
 bool is_left_out_of_copy(const fs::path& path) {
   const std::string name = path.filename().string();
+  const bool is_compile_cache =
+      name == cache_folder_name && is_existing_file(path.parent_path() / database_name);
   return name == "lock" || name == backup_lock_name || name == "lost+found" ||
-         name == cache_folder_name || name.starts_with(database_name) ||
-         name.starts_with(".staged-");
+         name.starts_with(database_name) || name.starts_with(".staged-") || is_compile_cache;
 }
 
 Result<std::uint64_t> copy_stored_file(const fs::path& from, const fs::path& to,

@@ -72,6 +72,7 @@ def test_a_patch_reads_the_branch_and_nobody_else_reads_the_patch(idle):
     for stranger in (branch, PlayedJob(idle, "d", patch_id=2)):
         answer = stranger.look_up(OTHER_KEY)
         assert (answer["hit"], answer["nearest"]) == (None, shared)
+        assert stranger.call("PUT", f"packs/{digest(b'patch')}", b"a guess").status != 200
         assert stranger.fetch(b"patch").status == 404
         assert stranger.call("PUT", "cache/entry", own).status == 400
 

@@ -35,6 +35,8 @@ net::Reply receive_pack(Farm& farm, const std::string& sha256, HoldPack hold) {
   KF_LET(blob::Upload begun, farm.packs.begin_upload(sha256));
   const auto upload = std::make_shared<blob::Upload>(std::move(begun));
   const auto commit = [sha256, upload, hold = std::move(hold)]() -> net::Reply {
+    // A hold also lets the job read the pack, so knowing a digest must not be enough for one.
+    KF_TRY(upload->verify());
     KF_TRY(hold({.sha256 = sha256, .size = upload->size()}));
     KF_TRY(upload->commit());
     return respond_done();

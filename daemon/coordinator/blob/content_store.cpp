@@ -19,11 +19,16 @@ Result<> Upload::append(std::string_view bytes) {
   return file_.append(bytes);
 }
 
+Result<> Upload::verify() {
+  if (actual_sha256_.empty()) actual_sha256_ = digest_.finish();
+  if (actual_sha256_ == sha256_) return {};
+  return fail(ErrorCode::corrupt, "the bytes sent as {} have the SHA-256 {}", sha256_,
+              actual_sha256_)
+      .with_hint("Nothing was stored. Send them again.");
+}
+
 Result<> Upload::commit() {
-  if (const std::string actual = digest_.finish(); actual != sha256_) {
-    return fail(ErrorCode::corrupt, "the bytes sent as {} have the SHA-256 {}", sha256_, actual)
-        .with_hint("Nothing was stored. Send them again.");
-  }
+  KF_TRY(verify());
   const fs::path shard = destination_.parent_path();
   KF_TRY(platform::create_folders(shard));
   KF_TRY(platform::sync_folder(shard.parent_path()));

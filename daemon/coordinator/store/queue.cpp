@@ -32,7 +32,8 @@ BOOST_DESCRIBE_STRUCT(DemandRow, (), (service_env_id, system, architecture))
 Result<std::vector<scheduler::PoolStatus>> pools_in(Transaction& sql,
                                                     const std::string& environment) {
   constexpr std::string_view census = R"sql(
-      SELECT platform, sandboxed, takes_patches, COUNT(*), COUNT(CASE WHEN state = 'busy' THEN 1 END),
+      SELECT platform, sandboxed, takes_patches, COUNT(*),
+             COUNT(CASE WHEN state = 'busy' THEN 1 END),
              COUNT(CASE WHEN state = 'free' THEN declining END),
              MIN(CASE WHEN state = 'free' THEN name || ': ' || declining END),
              COUNT(CASE WHEN state = 'drained' THEN 1 END),

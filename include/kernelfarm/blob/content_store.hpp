@@ -16,7 +16,9 @@ class Upload {
   Upload(platform::AtomicFile file, std::string sha256, fs::path destination);
 
   Result<> append(std::string_view bytes);
-  /// Makes the blob durable, or fails as `corrupt` if the bytes have another digest.
+  /// Ends the bytes, and fails as `corrupt` if they have another digest.
+  Result<> verify();
+  /// Verifies the blob and makes it durable.
   Result<> commit();
   [[nodiscard]] std::uint64_t size() const { return size_; }
 
@@ -24,6 +26,7 @@ class Upload {
   platform::AtomicFile file_;
   Sha256 digest_;
   std::string sha256_;
+  std::string actual_sha256_;  ///< Once verified.
   fs::path destination_;
   std::uint64_t size_ = 0;
 };

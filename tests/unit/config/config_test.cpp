@@ -61,6 +61,21 @@ class Configuration : public testing::Test {
   test::TempFolder folder;
 };
 
+TEST_F(Configuration, TheCacheTakesASizeAShareAndWhomToTrust) {
+  const CacheSettings cache =
+      must(load_text("cache: {max_size: 2 GiB, audit_share: .05, trusted_workers: [win-*], "
+                     "writers: [PROD]}"))
+          .cache;
+  EXPECT_EQ(cache.max_size, 2 * gibibyte);
+  EXPECT_EQ(cache.audit_share, 0.05);
+  EXPECT_THAT(cache.trusted_workers, ElementsAre("win-*"));
+  EXPECT_THAT(cache.writers, testing::Optional(ElementsAre("PROD")));
+  for (const char* share : {"5%", "1.5", "-1", "nan"}) {
+    EXPECT_THAT(load_text(fmt::format("cache:\n  audit_share: {}", share)),
+                FailsWith(ErrorCode::invalid_input, "from 0 to 1"));
+  }
+}
+
 TEST_F(Configuration, ATrackKeepsItsTextAndItsOrderAndMergesWhatItLacks) {
   const protocol::Track track = must(plan("linux-amd64")).track;
   EXPECT_EQ(track.id, "vexp");
