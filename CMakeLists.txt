@@ -33,12 +33,14 @@ kernelfarm_module(diagnose daemon/pipeline/diagnose PUBLIC kf::protocol PRIVATE 
 kernelfarm_module(inspect daemon/pipeline/inspect
   PUBLIC kf::platform kf::protocol PRIVATE yaml::yaml ZLIB::ZLIB zstd::zstd)
 kernelfarm_module(compile daemon/pipeline/compile PUBLIC kf::platform)
+kernelfarm_module(cache daemon/pipeline/cache
+  PUBLIC kf::compile kf::platform kf::protocol PRIVATE zstd::zstd)
 kernelfarm_module(source daemon/pipeline/source PUBLIC kf::git kf::platform kf::protocol)
 kernelfarm_module(sdk daemon/pipeline/sdk
   PUBLIC kf::inspect kf::platform kf::protocol PRIVATE kf::net LibArchive::LibArchive yaml::yaml
   nlohmann_json::nlohmann_json)
 kernelfarm_module(pipeline daemon/pipeline
-  PUBLIC kf::compile kf::diagnose kf::inspect kf::source kf::sdk)
+  PUBLIC kf::cache kf::compile kf::diagnose kf::inspect kf::source kf::sdk)
 kernelfarm_module(worker daemon/worker PUBLIC kf::pipeline kf::client)
 
 # The coordinator's wing.

@@ -48,6 +48,10 @@ std::optional<Call> unwrap(std::span<const std::string> words, Setting setting) 
 
 }  // namespace
 
+std::optional<Call> call_of(const Words& words, Setting setting) {
+  return unwrap(words, std::move(setting));
+}
+
 std::optional<std::vector<Call>> calls_in(std::string_view line, Setting setting) {
   const std::optional<std::vector<Words>> chain = split_chain(line, setting.shell);
   if (!chain) return std::nullopt;

@@ -26,14 +26,6 @@ bool has_ending(std::string_view file, Names endings) {
   return std::ranges::any_of(endings, [&](std::string_view end) { return file.ends_with(end); });
 }
 
-std::optional<Driver> driver_named(std::string_view name) {
-  if (name == "nvcc") return Driver::nvcc;
-  if (name == "hipcc") return Driver::hipcc;
-  const std::string_view stem = name.substr(0, name.find_last_not_of("-.0123456789") + 1);
-  if (has_ending(stem, {"clang", "clang++"})) return Driver::clang;
-  return std::nullopt;
-}
-
 bool takes_next_word(const Argument& flag, Driver driver) {
   if (flag.name.starts_with("-X") ||
       flag.is({"-o", "-x", "-I", "-D", "-U", "-L", "-l", "-MF", "-MT", "-include", "-isystem"})) {
@@ -204,6 +196,14 @@ std::optional<Invocation> read_hipcc_call(const Arguments& own, const Setting& s
 }
 
 }  // namespace
+
+std::optional<Driver> driver_named(std::string_view name) {
+  if (name == "nvcc") return Driver::nvcc;
+  if (name == "hipcc") return Driver::hipcc;
+  const std::string_view stem = name.substr(0, name.find_last_not_of("-.0123456789") + 1);
+  if (has_ending(stem, {"clang", "clang++"})) return Driver::clang;
+  return std::nullopt;
+}
 
 std::optional<Invocation> invocation_of(const Call& call) {
   const std::optional<Driver> driver = driver_named(program_name(call.words.front()));

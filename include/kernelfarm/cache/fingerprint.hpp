@@ -41,7 +41,8 @@ BOOST_DESCRIBE_STRUCT(Ingredient, (), (name, value))
 struct Fingerprint {
   std::string key;  ///< SHA-256 of the ingredients.
   std::vector<Ingredient> ingredients;
-  /// The files in the source and build folders that another machine needs for the same compile.
+  /// The files, folders and links in the source and build folders that another machine needs for
+  /// the same compile.
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;  ///< Absolute. The main one first, then any depfile.
 };

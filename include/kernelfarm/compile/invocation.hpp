@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "kernelfarm/compile/shell.hpp"
@@ -10,6 +11,9 @@
 namespace kernelfarm::compile {
 
 enum class Driver : std::uint8_t { nvcc, hipcc, clang };
+
+/// The kind of compiler that a `program_name` stands for.
+std::optional<Driver> driver_named(std::string_view name);
 
 /// How far hipcc or clang goes. nvcc's is not told apart, and reads as `link`.
 enum class Goal : std::uint8_t { text, object, link };

@@ -35,6 +35,10 @@ std::optional<std::vector<Words>> split_chain(std::string_view line, Shell shell
 /// certain.
 std::optional<std::vector<Call>> calls_in(std::string_view line, Setting setting);
 
+/// The program that one command's words run. Nothing if they only set variables, or if a launcher
+/// has options.
+std::optional<Call> call_of(const Words& words, Setting setting);
+
 /// One spelling for each file: absolute, with `/`, without `.` or `..`, and for cmd in lower case.
 std::string full_path(std::string_view path, const Setting& setting);
 

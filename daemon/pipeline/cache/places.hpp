@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/cache/fingerprint.hpp"
+
+namespace kernelfarm::cache {
+
+/// Tells where a compile's paths lead, and remembers the way.
+class Places {
+ public:
+  explicit Places(const Surroundings& surroundings);
+
+  /// These take a path without links. The project is the source and build folders.
+  [[nodiscard]] bool in_project(const fs::path& real) const;
+  [[nodiscard]] bool in_marked_sdk(const fs::path& real) const;
+
+  /// The same place without links, `.` or `..`. Fails if nothing is there.
+  Result<fs::path> follow(const fs::path& absolute);
+
+  /// The project's files, folders and links that `follow` has passed or reached, sorted.
+  [[nodiscard]] std::vector<std::string> visited() const;
+
+ private:
+  Result<fs::path> enter(const fs::path& path);
+
+  std::vector<std::string> project_;
+  std::vector<std::string> marked_sdks_;
+  std::map<std::string, fs::path> followed_;
+  std::set<std::string> visited_;
+};
+
+}  // namespace kernelfarm::cache
