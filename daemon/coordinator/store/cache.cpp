@@ -134,7 +134,8 @@ Result<CacheFinding> consult_cache(Transaction& sql, const CacheUser& user,
 Result<> insert_entry(Transaction& sql, const CacheAccess& access, const std::string& scope,
                       const protocol::CacheEntry& entry) {
   constexpr std::string_view insert = R"sql(
-      INSERT INTO cache_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING)sql";
+      INSERT INTO cache_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+      ON CONFLICT DO NOTHING)sql";
   if (access.request.no_cache) {
     KF_TRY(
         sql.run("DELETE FROM cache_entries WHERE scope = ? AND cache_key = ?", scope, entry.key));
