@@ -39,8 +39,10 @@ kernelfarm_module(source daemon/pipeline/source PUBLIC kf::git kf::platform kf::
 kernelfarm_module(sdk daemon/pipeline/sdk
   PUBLIC kf::inspect kf::platform kf::protocol PRIVATE kf::net LibArchive::LibArchive yaml::yaml
   nlohmann_json::nlohmann_json)
+kernelfarm_module(launcher daemon/pipeline/launcher
+  PUBLIC kf::cache PRIVATE nlohmann_json::nlohmann_json)
 kernelfarm_module(pipeline daemon/pipeline
-  PUBLIC kf::cache kf::compile kf::diagnose kf::inspect kf::source kf::sdk)
+  PUBLIC kf::cache kf::compile kf::diagnose kf::inspect kf::launcher kf::source kf::sdk)
 kernelfarm_module(worker daemon/worker PUBLIC kf::pipeline kf::client)
 
 # The coordinator's wing.

@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "kernelfarm/base/log.hpp"
+#include "kernelfarm/launcher/servant.hpp"
 #include "kernelfarm/platform/console.hpp"
+#include "kernelfarm/platform/this_process.hpp"
 
 #include "commands.hpp"
 #include "dispatch.hpp"
@@ -34,6 +36,10 @@ Outlet outlet_for(platform::Stream stream, const platform::Environment& environm
 }  // namespace
 
 int run(std::vector<std::string> arguments) {
+  // A build starts a launcher for each of its commands, and their arguments are not ours.
+  if (!arguments.empty() && arguments.front() == launcher::command_name) {
+    platform::end_as(launcher::launch({arguments.begin() + 1, arguments.end()}));
+  }
   log::to_standard_error(log::Level::warning);
   const platform::Environment environment = platform::current_environment();
   return static_cast<int>(dispatch(program(), std::move(arguments), environment,

@@ -8,6 +8,7 @@
 #include "kernelfarm/platform/console.hpp"
 #include "kernelfarm/platform/folder.hpp"
 #include "kernelfarm/platform/machine.hpp"
+#include "kernelfarm/platform/this_process.hpp"
 #include "kernelfarm/protocol/names.hpp"
 
 #include "commands.hpp"
@@ -90,6 +91,7 @@ Result<ExitCode> run_here(const RunFlags& flags, Console& console) {
   KF_LET(const auto lock, platform::claim_data_folder(flags.data_folder));
   KF_LET(auto machine, pipeline::open_machine(flags.data_folder, flags.cores));
   pipeline::budget_memory(machine, memory);
+  KF_LET(machine.launcher, platform::this_program());
   if (!flags.no_sandbox) pipeline::use_sandbox(machine);
   LocalJob local(plan.request, console);
   const protocol::Job job = local.finish(pipeline::run(plan, machine, local, stop.token()));

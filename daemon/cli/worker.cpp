@@ -4,6 +4,7 @@
 #include <string>
 
 #include "kernelfarm/base/size.hpp"
+#include "kernelfarm/platform/this_process.hpp"
 
 #include "commands.hpp"
 #include "daemon.hpp"
@@ -19,6 +20,7 @@ Result<ExitCode> take_jobs(const WorkerFlags& flags, Console& /*console*/) {
     if (!flags.keep_free.empty()) {
       KF_LET(options.keep_free_bytes, parse_size(flags.keep_free).within("--keep-free"));
     }
+    KF_LET(options.launcher, platform::this_program());
     options.on_activity = [&daemon](const std::string& activity, Duration longest) {
       daemon.stay_alive_for(longest);
       daemon.set_status(activity);

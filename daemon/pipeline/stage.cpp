@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernelfarm/base/text.hpp"
+#include "kernelfarm/platform/folder.hpp"
 #include "kernelfarm/platform/sandbox.hpp"
 #include "kernelfarm/protocol/sdk_source.hpp"
 
@@ -47,6 +48,18 @@ fs::path place_in_sandbox(const sdk::Installed& installed, const fs::path& sdks)
   return (installed.sdk.folder ? sdks / installed.sdk.name : sdks) / installed.prefix.filename();
 }
 
+/// None if the program's file is gone, since a sandbox could then not even start.
+std::optional<LauncherPaths> launcher_for(const Machine& machine, const Workspace& workspace) {
+  const fs::path sockets = workspace.folder / "sockets";
+  std::error_code unreadable;
+  if (!machine.launcher || !fs::exists(*machine.launcher, unreadable) ||
+      !platform::create_folders(sockets, platform::Access::owner_only)) {
+    return std::nullopt;
+  }
+  return LauncherPaths{
+      .program = *machine.launcher, .sockets = sockets, .sockets_outside = sockets};
+}
+
 }  // namespace
 
 void use_sandbox(Machine& machine, const std::optional<fs::path>& token_file) {
@@ -64,7 +77,7 @@ void use_sandbox(Machine& machine, const std::optional<fs::path>& token_file) {
 Stage stage_for(const protocol::SandboxPolicy& policy, const Machine& machine,
                 const Workspace& workspace, const std::vector<sdk::Installed>& sdks,
                 const Recipe& unconfined) {
-  Stage stage{.workspace = workspace, .sdks = sdks};
+  Stage stage{.workspace = workspace, .sdks = sdks, .launcher = launcher_for(machine, workspace)};
   if (machine.sandbox_problem) return stage;
 
   const fs::path root = "/kernelfarm";
@@ -80,6 +93,12 @@ Stage stage_for(const protocol::SandboxPolicy& policy, const Machine& machine,
   move_inside(stage.workspace.clone.git_folder, false);
   move_inside(stage.workspace.clone.tree, true);
   move_inside(stage.workspace.build, true);
+  if (stage.launcher) {
+    move_inside(stage.launcher->sockets, false);
+    confinement.mounts.push_back(
+        {.outside = stage.launcher->program, .inside = root / "kernelfarm"});
+    stage.launcher->program = confinement.mounts.back().inside;
+  }
 
   for (sdk::Installed& installed : stage.sdks) {
     if (protocol::is_outside_store(installed.sdk)) {

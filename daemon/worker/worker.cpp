@@ -21,6 +21,7 @@ Result<> run(const Options& options, const std::stop_token& stop) {
   KF_LET(auto machine,
          pipeline::open_machine(options.data_folder, options.cores, archives_of(identity.farm())));
   pipeline::budget_memory(machine, options.memory_bytes);
+  machine.launcher = options.launcher;
   if (!options.no_sandbox) pipeline::use_sandbox(machine, options.token_file);
   if (machine.sandbox_problem) log::warning("builds have no sandbox: {}", *machine.sandbox_problem);
 

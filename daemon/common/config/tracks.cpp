@@ -115,6 +115,7 @@ std::vector<Key> keys_of(TrackSettings& settings) {
       key("timeout", track.timeout_seconds, read_timeout),
       key("log_limit", track.log_limit_bytes, read_log_limit),
       key("preflight", track.preflight, read_switch),
+      key("launcher", track.launcher, read_switch),
   };
 }
 

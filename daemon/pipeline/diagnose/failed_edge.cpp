@@ -87,7 +87,8 @@ void FailedEdge::read(Line line) {
 }
 
 RankedFailure FailedEdge::failure(const Context& context) const {
-  const std::string command = command_.value_or("");
+  std::string command = command_.value_or("");
+  if (!context.launch_prefix.empty()) command = replace_all(command, context.launch_prefix, "");
   const std::string folder = working_folder(command);
   const Finding finding = cause();
   RankedFailure ranked =

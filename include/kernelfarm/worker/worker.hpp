@@ -24,6 +24,7 @@ struct Options {
   std::optional<std::uint64_t> memory_bytes;  ///< The most that its compiles may use together.
   /// The disk space below which it frees what it can, and takes no work. Unset, it suits the disk.
   std::optional<std::uint64_t> keep_free_bytes;
+  std::optional<fs::path> launcher;  ///< As `pipeline::Machine::launcher`.
   bool no_sandbox = false;
   bool no_patches = false;
   bool allow_invoke = false;

@@ -1,0 +1,168 @@
+#include "launching.hpp"
+
+#include <algorithm>
+#include <system_error>
+#include <thread>
+#include <utility>
+
+#include "kernelfarm/base/digest.hpp"
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/launcher/servant.hpp"
+#include "kernelfarm/launcher/server.hpp"
+#include "kernelfarm/platform/machine.hpp"
+#include "kernelfarm/platform/path.hpp"
+#include "kernelfarm/protocol/sdk_source.hpp"
+
+#include "launched_manifest.hpp"
+
+namespace kernelfarm::pipeline {
+namespace {
+
+constexpr std::string_view build_socket = "build";
+constexpr const char* launched_manifest_name = "kernelfarm.ninja";
+constexpr std::uint64_t largest_manifest = 512 * mebibyte;
+/// How many more GPU compiles than cores ninja may offer, for other workers to take.
+constexpr int offered_compiles = 64;
+
+compile::Shell shell_of_ninja() {
+  const bool on_windows = platform::this_platform().starts_with("windows");
+  return on_windows ? compile::Shell::cmd : compile::Shell::sh;
+}
+
+std::string shell_word(const fs::path& path) {
+  const std::string text = path.string();
+  if (shell_of_ninja() == compile::Shell::cmd) return '"' + text + '"';
+  const bool is_plain = text.find_first_of(" \t\"'\\$`;&|<>()*?[{#~") == std::string::npos;
+  return is_plain ? text : "'" + replace_all(text, "'", R"('\'')") + "'";
+}
+
+Result<LauncherPaths> launcher_of(const Stage& stage) {
+  if (!stage.launcher) return fail(ErrorCode::not_found, "this machine has no launcher");
+  return *stage.launcher;
+}
+
+Result<platform::Captured> capture_on(const Stage& stage, const Recipe& recipe,
+                                      const std::vector<std::string>& arguments,
+                                      const std::stop_token& stop) {
+  KF_LET(auto command, command_on(stage, arguments, recipe.environment));
+  KF_LET(auto ran, platform::capture(std::move(command), stop));
+  if (ran.exit.succeeded()) return ran;
+  return fail(ErrorCode::io, "`{}` {}: {:.300}", command_line(arguments), ran.exit.describe(),
+              trim(ran.error));
+}
+
+/// The program's file may have been upgraded, and the build's variables may keep it from starting.
+Result<> rehearse_launcher(const Stage& stage, const Recipe& recipe, const std::stop_token& stop) {
+  KF_LET(const auto paths, launcher_of(stage));
+  const std::vector<std::string> bare{paths.program.string(), std::string(launcher::command_name)};
+  KF_LET(const auto ran, capture_on(stage, recipe, bare, stop));
+  if (trim(ran.output) == launcher::signature && ran.error.empty()) return {};
+  return fail(ErrorCode::incompatible, "the launcher answered `{:.300}`",
+              trim(ran.error + ran.output))
+      .with_hint("If kernelfarm was upgraded, restart the worker.");
+}
+
+/// Follows no link, since the project chose what its build folder holds.
+Result<std::string> read_manifest(const fs::path& build_folder, const fs::path& name) {
+  const fs::path file = build_folder / name;
+  std::error_code unreadable;
+  if (platform::is_link(file) || platform::is_link(file.parent_path()) ||
+      !fs::is_regular_file(file, unreadable)) {
+    return fail(ErrorCode::not_found, "the build folder has no plain file {}", name.string());
+  }
+  return platform::read_file(file, largest_manifest);
+}
+
+Result<> write_launched_manifest(const Stage& stage, const Recipe& recipe, int cores,
+                                 const std::stop_token& stop) {
+  const fs::path build = stage.workspace.folder / stage.workspace.build.filename();
+  KF_LET(auto rules, read_manifest(build, "CMakeFiles/rules.ninja"));
+  if (contains(rules, "rule RERUN_CMAKE")) {
+    // ninja begins by letting CMake run again if it has to, but would not for the copy.
+    KF_TRY(capture_on(stage, recipe, {recipe.build.front(), "build.ninja"}, stop));
+    KF_LET(rules, read_manifest(build, "CMakeFiles/rules.ninja"));
+  }
+  KF_LET(const auto manifest, read_manifest(build, "build.ninja"));
+  const ManifestEdit edit{.prefix = launch_prefix(stage),
+                          .build = {.shell = shell_of_ninja(),
+                                    .folder = stage.workspace.build.generic_string(),
+                                    .environment = recipe.environment},
+                          .cores = cores};
+  return platform::write_file(build / launched_manifest_name,
+                              launched_manifest(manifest, rules, edit));
+}
+
+}  // namespace
+
+cache::Surroundings surroundings_of(const Stage& stage) {
+  cache::Surroundings surroundings{.source_folder = stage.workspace.clone.tree.generic_string(),
+                                   .build_folder = stage.workspace.build.generic_string()};
+  surroundings.sdks.reserve(stage.sdks.size());
+  for (const sdk::Installed& installed : stage.sdks) {
+    const bool is_foreign = protocol::is_outside_store(installed.sdk);
+    surroundings.sdks.push_back(
+        {.name = installed.sdk.name,
+         .prefix = installed.prefix.generic_string(),
+         .digest = is_foreign ? std::nullopt : std::optional(installed.digest)});
+  }
+  return surroundings;
+}
+
+std::string launch_prefix(const Stage& stage) {
+  if (!stage.launcher) return "";
+  return fmt::format("{} {} {} ", shell_word(stage.launcher->program), launcher::command_name,
+                     shell_word(stage.launcher->sockets / build_socket));
+}
+
+Result<std::shared_ptr<void>> serve_launchers(const Stage& stage,
+                                              std::function<void(launcher::Launch&)> conduct) {
+  KF_LET(const auto paths, launcher_of(stage));
+  KF_LET(auto listener, platform::LocalListener::open(paths.sockets_outside / build_socket));
+  return launcher::serve(std::move(listener), surroundings_of(stage), std::move(conduct));
+}
+
+Result<std::vector<std::string>> launched_build(const Stage& stage, const Recipe& recipe, int cores,
+                                                const std::stop_token& stop) {
+  KF_TRY(rehearse_launcher(stage, recipe, stop));
+  KF_TRY(write_launched_manifest(stage, recipe, cores, stop));
+  std::vector<std::string> build{recipe.build.front(),
+                                 "-f",
+                                 launched_manifest_name,
+                                 "-k",
+                                 "0",
+                                 "-j",
+                                 std::to_string(cores + offered_compiles)};
+  build.insert(build.end(), std::ranges::find(recipe.build, "--"), recipe.build.end());
+  return build;
+}
+
+Result<> launch_apart(const Stage& stage, const Machine& /*machine*/,
+                      const launcher::Announcement& command,
+                      const std::function<Result<>(launcher::Launch&)>& use,
+                      const std::stop_token& stop) {
+  KF_LET(const auto paths, launcher_of(stage));
+  const std::string name = random_hex(8);
+  KF_LET(const auto listener, platform::LocalListener::open(paths.sockets_outside / name));
+  // The command's variables go over the socket: here they would reach the sandbox's own program.
+  KF_LET(const auto start, command_on(stage,
+                                      {paths.program.string(), std::string(launcher::command_name),
+                                       (paths.sockets / name).string()},
+                                      platform::minimal_environment()));
+  Result<platform::Captured> ran;
+  std::jthread process([&](const std::stop_token& let_go) {
+    ran = platform::capture(start, let_go);
+    listener.shut();
+  });
+  const std::stop_callback on_stop(stop, [&] { listener.shut(); });
+  Result<platform::LocalSocket> socket = listener.accept();
+  if (socket)
+    return launcher::assign(*std::move(socket), surroundings_of(stage), command, use, stop);
+
+  process.request_stop();
+  process.join();
+  if (stop.stop_requested()) return fail(ErrorCode::cancelled, "the launch was cancelled");
+  KF_TRY(ran);
+  return fail(ErrorCode::io, "the launcher {}: {:.300}", ran->exit.describe(), trim(ran->error));
+}
+
+}  // namespace kernelfarm::pipeline
