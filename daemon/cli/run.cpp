@@ -23,6 +23,7 @@ struct RunFlags {
   fs::path data_folder;
   bool no_sandbox = false;
   JobFlags job;
+  CacheSizeFlag cache_size;
   int cores = platform::usable_cores();
   std::string memory;
 };
@@ -81,15 +82,18 @@ Result<protocol::Plan> plan_for_this_machine(const RunFlags& flags) {
     return fail(ErrorCode::invalid_input, "the job needs {}, but this machine is {}", wanted, here)
         .with_hint("Change `--platform` or `--architecture`, or submit the job to a farm.");
   }
-  return config::plan_for(configuration, request, here);
+  KF_LET(auto plan, config::plan_for(configuration, request, here));
+  plan.cache.writes_branch = true;
+  return plan;
 }
 
 Result<ExitCode> run_here(const RunFlags& flags, Console& console) {
   const platform::StopRequests stop;
   KF_LET(const auto memory, memory_cap(flags.memory));
   KF_LET(const auto plan, plan_for_this_machine(flags));
+  KF_LET(const auto cache_size, flags.cache_size.bytes());
   KF_LET(const auto lock, platform::claim_data_folder(flags.data_folder));
-  KF_LET(auto machine, pipeline::open_machine(flags.data_folder, flags.cores));
+  KF_LET(auto machine, pipeline::open_machine(flags.data_folder, flags.cores, {}, cache_size));
   pipeline::budget_memory(machine, memory);
   KF_LET(machine.launcher, platform::this_program());
   if (!flags.no_sandbox) pipeline::use_sandbox(machine);
@@ -117,7 +121,7 @@ Command run_command() {
                          data_option(flags->data_folder, "Where clones, SDKs and builds stay")} +
                  flags->job.options() +
                  Options{cores_option(flags->cores), memory_option(flags->memory),
-                         no_sandbox_option(flags->no_sandbox)},
+                         flags->cache_size.option(), no_sandbox_option(flags->no_sandbox)},
       .action = action_of(run_here, flags)};
 }
 

@@ -4,6 +4,7 @@
 
 #include "kernelfarm/base/size.hpp"
 #include "kernelfarm/base/text.hpp"
+#include "kernelfarm/cache/shelf.hpp"
 #include "kernelfarm/platform/process.hpp"
 
 namespace kernelfarm::cli {
@@ -153,6 +154,18 @@ Option no_sandbox_option(bool& no_sandbox) {
   return {.name = "--no-sandbox",
           .help = "Let builds see and do all that this account can",
           .field = &no_sandbox};
+}
+
+Option CacheSizeFlag::option() {
+  return {.name = "--cache-size",
+          .value = "SIZE",
+          .help = "The most that this machine's compile cache keeps, instead of 20GiB",
+          .field = &text};
+}
+
+Result<std::uint64_t> CacheSizeFlag::bytes() const {
+  if (text.empty()) return cache::usual_shelf_size;
+  return parse_size(text).within("--cache-size");
 }
 
 Option cores_option(int& cores) {

@@ -43,6 +43,14 @@ struct JobFlags {
   Options options();
 };
 
+/// How much of the disk this machine's compile cache may take.
+struct CacheSizeFlag {
+  std::string text;
+
+  Option option();
+  [[nodiscard]] Result<std::uint64_t> bytes() const;
+};
+
 /// The URLs in a list with commas.
 Result<std::vector<std::string>> coordinator_urls(std::string_view list);
 

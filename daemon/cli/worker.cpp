@@ -56,6 +56,7 @@ Options WorkerFlags::all_options() {
                .value = "SIZE",
                .help = "The disk space to keep free, such as 20GiB",
                .field = &keep_free},
+              cache_size.option(),
               {.name = "--allow-invoke",
                .help = "Run the scripts that `kernelfarm invoke` sends, outside the sandbox",
                .field = &options.allow_invoke},
@@ -72,6 +73,7 @@ Result<worker::Options> WorkerFlags::checked_options() const {
   worker::Options checked = options;
   KF_LET(checked.coordinator_urls, coordinator_urls(coordinator));
   KF_LET(checked.memory_bytes, memory_cap(memory));
+  KF_LET(checked.cache_size, cache_size.bytes());
   KF_LET(checked.trust, trust.load());
   KF_TRY(client::check_farm({.urls = checked.coordinator_urls, .trust = checked.trust}));
   return checked;

@@ -15,6 +15,7 @@ struct WorkerFlags {
   std::string coordinator;
   std::string keep_free;
   std::string memory;
+  CacheSizeFlag cache_size;
   worker::Options options{.name = platform::host_name(), .cores = platform::usable_cores()};
   TrustFlags trust;
   DaemonFlags daemon;

@@ -16,10 +16,13 @@
 namespace kernelfarm::pipeline {
 namespace {
 
+/// What later jobs lose with a spare.
+enum class Worth : std::uint8_t { none, low, high };
+
 /// Something on the disk that can be made again.
 struct Spare {
   std::string title;
-  bool reusable = true;
+  Worth worth = Worth::high;
   fs::file_time_type last_used;
   std::function<Result<>()> remove;  ///< Fails as `conflict` while it is in use.
 };
@@ -37,21 +40,34 @@ Result<> remove_if_unclaimed(const Workspace& workspace, const std::vector<fs::p
 void add_spares_of(const Workspace& workspace, std::vector<Spare>& spares) {
   std::error_code error;
   const fs::file_time_type last_used = fs::last_write_time(workspace.lock, error);
-  const auto add = [&](std::string_view what, bool reusable, std::vector<fs::path> folders) {
+  const auto add = [&](std::string_view what, Worth worth, std::vector<fs::path> folders) {
     std::erase_if(folders, [&](const fs::path& folder) { return !fs::exists(folder, error); });
     if (folders.empty()) return;
     spares.push_back(
         {.title = fmt::format("the {} of track {}", what, workspace.folder.filename().string()),
-         .reusable = reusable,
+         .worth = worth,
          .last_used = last_used,
          .remove = [workspace, folders] { return remove_if_unclaimed(workspace, folders); }});
   };
-  add("build folder", false, {workspace.build});
-  add("clone", true, {workspace.clone.tree, workspace.clone.git_folder});
+  add("build folder", Worth::none, {workspace.build});
+  add("clone", Worth::high, {workspace.clone.tree, workspace.clone.git_folder});
 }
 
-std::vector<Spare> spares_in_order(const Machine& machine) {
+/// Its worth is low, since the coordinator has most of it too.
+Spare spare_part_of(const cache::Shelf& shelf, const fs::path& folder, std::uint64_t wanted) {
+  return {.title = "cached compiles", .worth = Worth::low, .remove = [=]() -> Result<> {
+            KF_LET(const auto space, platform::free_space(folder));
+            const std::uint64_t size = shelf.size();
+            shelf.evict(size - std::min(size, wanted - std::min(wanted, space)));
+            return {};
+          }};
+}
+
+std::vector<Spare> spares_in_order(const Machine& machine, std::uint64_t wanted) {
   std::vector<Spare> spares;
+  if (machine.shelf && machine.shelf->size() > 0) {
+    spares.push_back(spare_part_of(*machine.shelf, machine.data_folder, wanted));
+  }
   for (const Workspace& workspace : workspaces_on(machine)) {
     add_spares_of(workspace, spares);
   }
@@ -62,7 +78,7 @@ std::vector<Spare> spares_in_order(const Machine& machine) {
                       .remove = [&machine, sdk = stored.sdk] { return machine.sdks.remove(sdk); }});
   }
   std::sort(spares.begin(), spares.end(), [](const Spare& left, const Spare& right) {
-    return std::tie(left.reusable, left.last_used) < std::tie(right.reusable, right.last_used);
+    return std::tie(left.worth, left.last_used) < std::tie(right.worth, right.last_used);
   });
   return spares;
 }
@@ -71,7 +87,7 @@ std::vector<Spare> spares_in_order(const Machine& machine) {
 
 void reclaim_space(const Machine& machine, std::uint64_t wanted, const std::stop_token& stop) {
   machine.sdks.discard_leftovers();
-  for (const Spare& spare : spares_in_order(machine)) {
+  for (const Spare& spare : spares_in_order(machine, wanted)) {
     if (stop.stop_requested()) return;
     if (platform::free_space(machine.data_folder).value_or(UINT64_MAX) >= wanted) return;
     const Result<> removed = spare.remove();

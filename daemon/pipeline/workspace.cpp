@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <system_error>
 #include <utility>
 
+#include "kernelfarm/base/log.hpp"
 #include "kernelfarm/platform/folder.hpp"
+#include "kernelfarm/platform/memory.hpp"
 #include "kernelfarm/platform/path.hpp"
 
 namespace kernelfarm::pipeline {
@@ -19,17 +22,23 @@ constexpr std::uint64_t least_usable_space = 16 * mebibyte;
 }  // namespace
 
 Result<Machine> open_machine(const fs::path& data_folder, int cores,
-                             sdk::FetchFromFarm fetch_from_farm) {
+                             sdk::FetchFromFarm fetch_from_farm, std::uint64_t cache_size) {
   KF_TRY(platform::create_folders(data_folder / workspaces_name));
   // Tools run in other folders and print resolved paths, so ours must be resolved too.
   std::error_code error;
-  fs::path folder = platform::real_path(data_folder, error);
+  const fs::path folder = platform::real_path(data_folder, error);
   if (error) return os_error(error, "resolve " + data_folder.string());
 
   KF_TRY(platform::require_format(folder / workspaces_name, "workspaces", workspaces_format));
   KF_LET(auto sdks, sdk::Store::open(folder / "sdks", std::move(fetch_from_farm)));
-  return Machine{
-      .data_folder = std::move(folder), .sdks = std::move(sdks), .cores = std::max(cores, 1)};
+  Machine machine{.data_folder = folder, .sdks = std::move(sdks), .cores = std::max(cores, 1)};
+  machine.admission = std::make_shared<Admission>(machine.cores, platform::usable_memory_bytes());
+  if (Result<cache::Shelf> shelf = cache::Shelf::open(folder / "cache", cache_size)) {
+    machine.shelf = *std::move(shelf);
+  } else {
+    log::warning("no compile will be cached: {}", shelf.error().text());
+  }
+  return machine;
 }
 
 Workspace workspace_of(const Machine& machine, std::string_view track_id) {

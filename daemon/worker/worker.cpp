@@ -18,8 +18,8 @@ Result<> run(const Options& options, const std::stop_token& stop) {
   KF_TRY(protocol::check_name("service environment", options.service_env_id));
   KF_LET(const auto lock, platform::claim_data_folder(options.data_folder));
   KF_LET(auto identity, Identity::open(options));
-  KF_LET(auto machine,
-         pipeline::open_machine(options.data_folder, options.cores, archives_of(identity.farm())));
+  KF_LET(auto machine, pipeline::open_machine(options.data_folder, options.cores,
+                                              archives_of(identity.farm()), options.cache_size));
   pipeline::budget_memory(machine, options.memory_bytes);
   machine.launcher = options.launcher;
   if (!options.no_sandbox) pipeline::use_sandbox(machine, options.token_file);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -43,9 +44,11 @@ struct Machine {
   std::shared_ptr<Admission> admission;  ///< Shared by its job and its help for others.
 };
 
-/// Opens the workspaces and the SDK store below `data_folder`.
+/// Opens the workspaces, the SDK store and the shelf below `data_folder`. A shelf that cannot be
+/// opened is left out.
 Result<Machine> open_machine(const fs::path& data_folder, int cores,
-                             sdk::FetchFromFarm fetch_from_farm = {});
+                             sdk::FetchFromFarm fetch_from_farm = {},
+                             std::uint64_t cache_size = cache::usual_shelf_size);
 
 /// Sandboxes the machine's builds if it can, and otherwise notes why not.
 void use_sandbox(Machine& machine, const std::optional<fs::path>& token_file = {});

@@ -8,7 +8,8 @@
 namespace kernelfarm::pipeline {
 
 /// Removes what no job is using until `wanted` bytes are free or nothing is left: first build
-/// folders, which no later job reads, then workspaces and SDKs, the least recently used first.
+/// folders, which no later job reads, then cached compiles, then workspaces and SDKs, the least
+/// recently used first.
 void reclaim_space(const Machine& machine, std::uint64_t wanted, const std::stop_token& stop);
 
 }  // namespace kernelfarm::pipeline

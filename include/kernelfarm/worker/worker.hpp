@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernelfarm/base/time.hpp"
+#include "kernelfarm/cache/shelf.hpp"
 #include "kernelfarm/net/tls.hpp"
 #include "kernelfarm/platform/file.hpp"
 
@@ -25,6 +26,7 @@ struct Options {
   /// The disk space below which it frees what it can, and takes no work. Unset, it suits the disk.
   std::optional<std::uint64_t> keep_free_bytes;
   std::optional<fs::path> launcher;  ///< As `pipeline::Machine::launcher`.
+  std::uint64_t cache_size = cache::usual_shelf_size;
   bool no_sandbox = false;
   bool no_patches = false;
   bool allow_invoke = false;
