@@ -97,11 +97,14 @@ void arrange_help(Farm& farm) {
   }
 }
 
-Result<> add_help_orders(Farm& farm, const protocol::PresentState& present,
+Result<> add_help_orders(Farm& farm, const protocol::PresentState& present, bool comes_or_goes,
                          protocol::WantedState& wanted) {
   if (!present.facts.helps) return {};
   KF_LET(store::HelpDuty duty, farm.store.help_duty(present.facts));
-  if (duty.has_open_offers || !duty.orders.empty()) {
+  // Arranging reads every worker, so a call that changes nothing must not set it off.
+  const bool may_gain_orders = comes_or_goes && duty.has_open_offers;
+  const bool may_lose_orders = (comes_or_goes || wanted.start) && !duty.orders.empty();
+  if (may_gain_orders || may_lose_orders) {
     arrange_help(farm);
     KF_LET(duty, farm.store.help_duty(present.facts));
   }

@@ -13,7 +13,8 @@ namespace kernelfarm::api {
 void arrange_help(Farm& farm);
 
 /// Adds the help orders that the worker is to begin, and those that it is to end.
-Result<> add_help_orders(Farm& farm, const protocol::PresentState& present,
+/// `comes_or_goes` marks the first and the last call of its session.
+Result<> add_help_orders(Farm& farm, const protocol::PresentState& present, bool comes_or_goes,
                          protocol::WantedState& wanted);
 
 /// The SDKs of the orders that the worker has.

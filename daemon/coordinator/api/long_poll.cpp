@@ -39,9 +39,9 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
         present_(std::move(present)),
         call_(std::move(check_in.call)),
         version_(version),
-        patience_(check_in.starts_session || present_.leaving
-                      ? Duration::zero()
-                      : std::min(farm.store.lease_duration() / 3, longest_poll)) {}
+        comes_or_goes_(check_in.starts_session || present_.leaving),
+        patience_(comes_or_goes_ ? Duration::zero()
+                                 : std::min(farm.store.lease_duration() / 3, longest_poll)) {}
 
   net::Reply look() {
     auto watch = farm_.wakeups.watch_worker(call_.worker);
@@ -64,7 +64,7 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
     }
     if (!wanted.cancel.empty()) arrange_help(farm_);
     // After the claim, so that the reply that starts a job also dismisses the worker's help.
-    KF_TRY(add_help_orders(farm_, present_, wanted));
+    KF_TRY(add_help_orders(farm_, present_, comes_or_goes_, wanted));
 
     const bool has_news = wanted.start || !wanted.install.empty() || !wanted.invoke.empty() ||
                           !wanted.cancel.empty() || !wanted.abandon.empty() ||
@@ -113,6 +113,7 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
   protocol::PresentState present_;
   store::SyncCall call_;
   int version_;
+  bool comes_or_goes_;
   Duration patience_;
   Stopwatch waited_;
   std::optional<Wakeups::Place> place_;
