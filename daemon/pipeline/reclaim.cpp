@@ -11,6 +11,7 @@
 #include "kernelfarm/platform/folder.hpp"
 #include "kernelfarm/protocol/sdk_source.hpp"
 
+#include "scratch.hpp"
 #include "workspace.hpp"
 
 namespace kernelfarm::pipeline {
@@ -87,6 +88,7 @@ std::vector<Spare> spares_in_order(const Machine& machine, std::uint64_t wanted)
 
 void reclaim_space(const Machine& machine, std::uint64_t wanted, const std::stop_token& stop) {
   machine.sdks.discard_leftovers();
+  discard_abandoned_scratch(machine);
   for (const Spare& spare : spares_in_order(machine, wanted)) {
     if (stop.stop_requested()) return;
     if (platform::free_space(machine.data_folder).value_or(UINT64_MAX) >= wanted) return;

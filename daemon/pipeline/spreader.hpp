@@ -1,58 +1,58 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
-#include <string>
-#include <vector>
+#include <stop_token>
+#include <thread>
 
 #include "kernelfarm/launcher/launch.hpp"
 #include "kernelfarm/pipeline/pipeline.hpp"
 
 #include "journal.hpp"
+#include "look_ahead.hpp"
+#include "placement.hpp"
 #include "recipe.hpp"
 #include "stage.hpp"
+#include "starting_line.hpp"
 
 namespace kernelfarm::pipeline {
-
-/// A compile that is not in the cache.
-struct Wanted {
-  std::string key;
-  std::string output;
-  Need need;
-};
-
-/// Where a compile got done, or may now be: one of the two, or neither once its launcher is gone.
-struct Placement {
-  Admission::Seat seat;
-  struct Helped {
-    std::string helper;
-    protocol::Pack result;  ///< On the machine's shelf.
-    protocol::CompileCost cost;
-  };
-  std::optional<Helped> helped;
-};
 
 /// Shares one job's compiles between this machine and its helpers. Thread-safe.
 class Spreader {
  public:
-  /// Examines a launch, and gives its compile if this job must get it done. Never waits for
-  /// another job.
-  using Triage = std::function<std::optional<Wanted>(launcher::Launch&)>;
-
   Spreader(const protocol::Plan& plan, const Machine& machine, FarmLink farm, const Stage& stage,
            Journal& journal);
-  ~Spreader();
 
-  /// Waits for a seat here or a helper's result, whichever comes first. `launch` is examined.
+  /// To be held for as long as a launch of ninja's is conducted, so that nothing is done early for
+  /// a command that is under way or over.
+  [[nodiscard]] std::shared_ptr<const void> attend(const launcher::Launch& launch);
+
+  /// Waits for a seat here or a helper's result, whichever comes first. `launch` is examined. A
+  /// seat must be let go before the spreader is.
   Placement place(launcher::Launch& launch, const Wanted& compile);
 
-  /// In the background, offers the compiles that ninja has not reached but whose inputs are there.
+  /// In the background, starts on the compiles that ninja has not reached but whose inputs are
+  /// there. That begins at the job's first miss, and only once it has helpers.
   void look_ahead(const Recipe& recipe, Triage triage);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  /// What a job needs only if it can have helpers.
+  struct Sharing {
+    Sharing(const Machine& machine, const cache::Shelf& shelf, FarmLink farm, const Stage& stage,
+            Journal& journal);
+    OfferBoard board;
+    EarlyCompiles early;
+  };
+
+  Admission::Seat free_seat(const Wanted& compile, const std::stop_token& stop);
+
+  const protocol::Plan& plan_;
+  const Machine& machine_;
+  const Stage& stage_;
+  StartingLine line_;
+  std::stop_source first_miss_;
+  std::optional<Sharing> sharing_;
+  std::jthread scout_;
 };
 
 }  // namespace kernelfarm::pipeline

@@ -11,6 +11,8 @@
 #include "kernelfarm/platform/memory.hpp"
 #include "kernelfarm/platform/path.hpp"
 
+#include "scratch.hpp"
+
 namespace kernelfarm::pipeline {
 namespace {
 
@@ -33,6 +35,8 @@ Result<Machine> open_machine(const fs::path& data_folder, int cores,
   KF_LET(auto sdks, sdk::Store::open(folder / "sdks", std::move(fetch_from_farm)));
   Machine machine{.data_folder = folder, .sdks = std::move(sdks), .cores = std::max(cores, 1)};
   machine.admission = std::make_shared<Admission>(machine.cores, platform::usable_memory_bytes());
+  machine.loans = std::make_shared<Loans>();
+  discard_abandoned_scratch(machine);
   if (Result<cache::Shelf> shelf = cache::Shelf::open(folder / "cache", cache_size)) {
     machine.shelf = *std::move(shelf);
   } else {

@@ -31,6 +31,8 @@ class Sink {
   virtual Result<> artifact(const protocol::Artifact& artifact, const fs::path& file) = 0;
 };
 
+class Loans;
+
 /// The part of this machine that jobs may use.
 struct Machine {
   fs::path data_folder;  ///< Holds a workspace for each track.
@@ -42,6 +44,7 @@ struct Machine {
   std::optional<fs::path> launcher;  ///< This program. Without it, ninja runs each command itself.
   std::optional<cache::Shelf> shelf;
   std::shared_ptr<Admission> admission;  ///< Shared by its job and its help for others.
+  std::shared_ptr<Loans> loans;          ///< Of its workspaces, to other workers' jobs.
 };
 
 /// Opens the workspaces, the SDK store and the shelf below `data_folder`. A shelf that cannot be

@@ -1,0 +1,85 @@
+#include "planned_compiles.hpp"
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/cache/fingerprint.hpp"
+#include "kernelfarm/platform/machine.hpp"
+
+namespace kernelfarm::pipeline {
+namespace {
+
+/// By the output's full path.
+using PastSeconds = std::map<std::string, double>;
+
+double expected_seconds(const compile::Words& words, const compile::Setting& setting,
+                        const PastSeconds& past) {
+  for (const std::string& word : words) {
+    const auto found = past.find(compile::full_path(word, setting));
+    if (found != past.end()) return found->second;
+  }
+  return 0;
+}
+
+/// Unlike `compile::full_path`, this keeps the case that the launcher will see.
+std::string folder_after_cd(const std::string& folder, const std::string& target) {
+  const fs::path path = (fs::path(folder) / target).lexically_normal();
+  return (path.has_filename() ? path : path.parent_path()).generic_string();
+}
+
+}  // namespace
+
+compile::Setting setting_of(const Stage& stage, const Recipe& recipe) {
+  const bool on_windows = platform::this_platform().starts_with("windows");
+  return {.shell = on_windows ? compile::Shell::cmd : compile::Shell::sh,
+          .folder = stage.workspace.build.generic_string(),
+          .environment = recipe.environment};
+}
+
+std::string commands_of(const std::vector<std::string>& targets, const Stage& stage,
+                        const Recipe& recipe, const std::stop_token& stop) {
+  std::vector<std::string> arguments{recipe.build.front(), "-t", "commands", "--"};
+  arguments.insert(arguments.end(), targets.begin(), targets.end());
+  const Result<platform::Command> command =
+      command_on(stage, std::move(arguments), recipe.environment);
+  if (!command) return "";
+  const Result<platform::Captured> listed = platform::capture(*command, stop);
+  if (!listed || !listed->exit.succeeded()) return "";
+  return listed->output.substr(0, listed->output.rfind('\n') + 1);
+}
+
+std::vector<launcher::Announcement> planned_compiles(
+    std::string_view commands, const compile::Setting& build,
+    const std::vector<protocol::PastCompile>& past) {
+  PastSeconds past_seconds;
+  for (const protocol::PastCompile& compile : past) {
+    past_seconds[compile::full_path(compile.output, build)] = compile.cost.seconds;
+  }
+  std::multimap<double, launcher::Announcement, std::greater<>> by_length;
+  for (const std::string& line : split(commands, '\n')) {
+    const std::optional<std::vector<compile::Words>> chain =
+        compile::split_chain(line, build.shell);
+    if (!chain) continue;
+    compile::Setting setting = build;
+    for (const compile::Words& words : *chain) {
+      if (words.front() == "cd") setting.folder = folder_after_cd(setting.folder, words.back());
+      if (!cache::is_gpu_compile(words, setting)) continue;
+      by_length.emplace(expected_seconds(words, setting, past_seconds),
+                        launcher::Announcement{.arguments = words,
+                                               .folder = setting.folder,
+                                               .environment = setting.environment,
+                                               .is_gpu_compile = true});
+    }
+  }
+  std::vector<launcher::Announcement> compiles;
+  compiles.reserve(by_length.size());
+  for (auto& entry : by_length) {
+    compiles.push_back(std::move(entry.second));
+  }
+  return compiles;
+}
+
+}  // namespace kernelfarm::pipeline

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernelfarm/compile/shell.hpp"
+#include "kernelfarm/launcher/launch.hpp"
+
+#include "recipe.hpp"
+#include "stage.hpp"
+
+namespace kernelfarm::pipeline {
+
+/// Where the stage's commands start.
+compile::Setting setting_of(const Stage& stage, const Recipe& recipe);
+
+/// The whole lines of `ninja -t commands`. If ninja cannot list them, the build will say why.
+std::string commands_of(const std::vector<std::string>& targets, const Stage& stage,
+                        const Recipe& recipe, const std::stop_token& stop);
+
+/// The GPU compiles among the commands, as their launchers will announce them, the longest first.
+std::vector<launcher::Announcement> planned_compiles(
+    std::string_view commands, const compile::Setting& build,
+    const std::vector<protocol::PastCompile>& past);
+
+}  // namespace kernelfarm::pipeline

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "kernelfarm/protocol/cache.hpp"
+
+namespace kernelfarm::pipeline {
+
+/// ninja starts all ready compiles at once, and their scans end in any order, so the free seats
+/// would go to whichever came first. Here they go to the longest. Thread-safe.
+class StartingLine {
+ public:
+  explicit StartingLine(const std::vector<protocol::PastCompile>& past);
+
+  /// Calls `start` once every longer compile has started. For those that have not come, and may
+  /// never, the line is held for a hundredth of its longest compile's time, and three seconds at
+  /// most.
+  void start_in_turn(const std::string& output, double seconds, const std::function<void()>& start,
+                     const std::stop_token& stop);
+
+ private:
+  using Instant = std::chrono::steady_clock::time_point;
+
+  [[nodiscard]] bool awaits_longer_than(double seconds) const;
+
+  std::mutex mutex_;
+  std::condition_variable_any moved_;
+  std::map<std::string, double> absent_;  ///< The seconds of each past output that has not come.
+  std::multiset<double> waiting_;
+  std::optional<Instant> first_came_at_;
+};
+
+}  // namespace kernelfarm::pipeline

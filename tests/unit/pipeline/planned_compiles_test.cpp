@@ -1,0 +1,27 @@
+#include "planned_compiles.hpp"
+
+#include "support/support.hpp"
+
+namespace kernelfarm::pipeline {
+namespace {
+
+TEST(PlannedCompiles, AreTheGpuCompilesAsTheirLaunchersWillSeeThemLongestFirst) {
+  const auto compiles = planned_compiles(
+      "cd /b/k && nvcc --cubin -arch=sm_86 /s/k.cu -o /b/k/short.cubin && zstd short.cubin\n"
+      "c++ -c /s/host.cpp -o host.o\n"
+      "cd /b/k && cmake -E env A=1 hipcc --genco --offload-arch=gfx900 '/s/k k.cpp' -o "
+      "long.fatbin\n",
+      {.folder = "/b", .environment = {{"PATH", "/bin"}}},
+      {{"k/short.cubin", {150}}, {"k/long.fatbin", {480}}});
+
+  ASSERT_EQ(compiles.size(), 2U);
+  EXPECT_THAT(compiles[0].arguments,
+              testing::ElementsAre("cmake", "-E", "env", "A=1", "hipcc", "--genco",
+                                   "--offload-arch=gfx900", "/s/k k.cpp", "-o", "long.fatbin"));
+  EXPECT_EQ(compiles[0].folder, "/b/k");
+  EXPECT_EQ(compiles[0].environment.at("PATH"), "/bin");
+  EXPECT_EQ(compiles[1].arguments.back(), "/b/k/short.cubin");
+}
+
+}  // namespace
+}  // namespace kernelfarm::pipeline
