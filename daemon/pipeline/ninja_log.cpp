@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -17,9 +19,7 @@ namespace {
 
 constexpr std::uint64_t largest_ninja_log = 16 * mebibyte;
 constexpr std::size_t longest_ninja_line = 8192;
-constexpr std::size_t longest_shown_output = 300;
 constexpr std::size_t most_logged_edges = 100'000;
-constexpr std::size_t most_shown_compiles = 2000;
 
 /// Ninja writes one for each of an edge's outputs, with the same times and hash.
 struct NinjaEntry {
@@ -80,7 +80,8 @@ std::vector<protocol::Compile> read_ninja_log(const fs::path& build_folder) {
   return compiles;
 }
 
-std::vector<protocol::Compile> timeline_of(std::vector<protocol::Compile> logged, Prelude prelude) {
+std::vector<protocol::Compile> timeline_of(std::vector<protocol::Compile> logged, Prelude prelude,
+                                           std::vector<protocol::Compile> conducted) {
   double prelude_clock = 0;
   for (std::size_t index = 0; index < logged.size(); ++index) {
     protocol::Compile& compile = logged[index];
@@ -90,6 +91,14 @@ std::vector<protocol::Compile> timeline_of(std::vector<protocol::Compile> logged
       compile.started_seconds += prelude.seconds;
     }
   }
+  // On Windows the two may differ in case.
+  std::set<std::string> known;
+  for (const protocol::Compile& compile : conducted) {
+    known.insert(to_lower(compile.output));
+  }
+  std::erase_if(logged, [&](const auto& edge) { return known.contains(to_lower(edge.output)); });
+  std::ranges::move(conducted, std::back_inserter(logged));
+
   if (logged.size() > most_shown_compiles) {
     std::ranges::sort(logged, std::greater(), &protocol::Compile::seconds);
     logged.resize(most_shown_compiles);

@@ -8,6 +8,9 @@
 
 namespace kernelfarm::pipeline {
 
+constexpr std::size_t longest_shown_output = 300;
+constexpr std::size_t most_shown_compiles = 2000;
+
 /// The edges that ninja has finished in the folder, each timed from the start of its own ninja.
 /// The build wrote the log, so none of its processes may still run, and one that is not a plain
 /// file of a sane size gives nothing.
@@ -20,6 +23,8 @@ struct Prelude {
 };
 
 /// The compiles on the step's clock, in the order of their starts. Of too many, the longest stay.
-std::vector<protocol::Compile> timeline_of(std::vector<protocol::Compile> logged, Prelude prelude);
+/// Those that the foreman `conducted` take the place of their edges.
+std::vector<protocol::Compile> timeline_of(std::vector<protocol::Compile> logged, Prelude prelude,
+                                           std::vector<protocol::Compile> conducted);
 
 }  // namespace kernelfarm::pipeline

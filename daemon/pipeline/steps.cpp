@@ -106,11 +106,13 @@ Verdict Steps::build() {
   const Prelude prelude{read_ninja_log(workspace_.build).size(), step_watch.seconds()};
   constexpr std::size_t opening_size = 1024;
   std::string opening;
-  Verdict fault = run_tool(recipe_.build, [&](std::string_view bytes) {
+  Verdict fault = run_ninja(step_watch, [&](std::string_view bytes) {
     opening += bytes.substr(0, opening_size - opening.size());
   });
-  auto compiles = timeline_of(read_ninja_log(workspace_.build), prelude);
-  journal_.amend([&](protocol::Report& report) { report.compiles = std::move(compiles); });
+  auto edges = read_ninja_log(workspace_.build);
+  journal_.amend([&](protocol::Report& report) {
+    report.compiles = timeline_of(std::move(edges), prelude, std::move(report.compiles));
+  });
 
   // A target is most often unknown because CMake turned the kernels off.
   if (fault && fault->state == JobState::failed &&
@@ -155,6 +157,8 @@ Result<> Steps::fetch_source() {
         "This worker may not write the branch's cache: that takes a sandbox, --no-patches or "
         "`cache.trusted_workers`, and an environment among `cache.writers`");
   }
+  cache_scopes_ =
+      protocol::cache_scopes(plan_.request, checkout.commit_id, checkout.on_branch, plan_.cache);
   return {};
 }
 

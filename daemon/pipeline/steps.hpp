@@ -49,6 +49,8 @@ class Steps {
   Result<> set_stage(const platform::Environment& system);
   /// Fails the job if the SDKs' facts say that a command of its build must fail.
   Verdict preflight();
+  /// Runs ninja, with a launcher before each command if the stage has one.
+  Verdict run_ninja(const Stopwatch& step_watch, const LogWriter& watch);
   /// Hands the artifacts over, and gives the patterns that matched none.
   Result<std::vector<std::string>> deliver_artifacts();
   /// Every command that runs the project's code starts here.
@@ -57,7 +59,7 @@ class Steps {
 
   const protocol::Plan& plan_;
   const Machine& machine_;
-  [[maybe_unused]] FarmLink farm_;
+  FarmLink farm_;
   Journal& journal_;
   std::stop_token stop_;
 
@@ -65,6 +67,7 @@ class Steps {
   std::optional<platform::File> workspace_lock_;
   std::vector<sdk::Installed> sdks_;
   bool is_trusted_ = false;  ///< Whether the code is the branch's own.
+  protocol::CacheScopes cache_scopes_;
   Stage stage_;
   Recipe recipe_;
   Omissions omissions_;

@@ -1,0 +1,44 @@
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "foreman.hpp"
+#include "launching.hpp"
+#include "spreader.hpp"
+#include "steps.hpp"
+
+namespace kernelfarm::pipeline {
+
+Verdict Steps::run_ninja(const Stopwatch& step_watch, const LogWriter& watch) {
+  if (!plan_.track.launcher || !stage_.launcher) return run_tool(recipe_.build, watch);
+
+  Foreman foreman(plan_, machine_, farm_, {surroundings_of(stage_), cache_scopes_, step_watch},
+                  journal_);
+  const auto run_launched = [&]() -> Result<Verdict> {
+    Spreader spreader(plan_, machine_, farm_, stage_, journal_);
+    const Foreman::Place place = [&](launcher::Launch& launch, const Wanted& compile) {
+      return spreader.place(launch, compile);
+    };
+    const auto conduct = [&](launcher::Launch& launch) {
+      const auto attended = spreader.attend(launch);
+      foreman.conduct(launch, place);
+    };
+    KF_LET(const auto server, serve_launchers(stage_, conduct));
+    KF_LET(const auto command, launched_build(stage_, recipe_, machine_.cores, stop_));
+    if (!plan_.request.keep_temps) {
+      spreader.look_ahead(recipe_,
+                          [&](launcher::Launch& launch) { return foreman.triage(launch); });
+    }
+    return run_tool(command, watch);
+  };
+  const Result<Verdict> launched = run_launched();
+  foreman.close(stop_);
+  if (launched) return *launched;
+
+  if (!stop_.stop_requested()) {
+    journal_.warn("building without the cache and helpers: " + launched.error().message);
+  }
+  return run_tool(recipe_.build, watch);
+}
+
+}  // namespace kernelfarm::pipeline

@@ -1,0 +1,237 @@
+"""The compile cache, with the real nvcc and a real farm."""
+
+import shutil
+
+import pytest
+from harness import kernelfarm, wait_until
+from harness.cached_kernel import CachedKernel, hooked_cuda, kernel_of
+
+# Unpacking the SDK is the slow part, so these tests share one copy in one process.
+pytestmark = pytest.mark.xdist_group("cache")
+
+
+@pytest.fixture(scope="module")
+def cuda(cuda_12_8, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cuda")
+    yield hooked_cuda(cuda_12_8, folder)
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def kernel(farm, repository, gate, cuda):
+    return CachedKernel(farm, repository, *cuda, gate.folder)
+
+
+def test_a_worker_that_never_compiled_it_gets_the_outputs_warnings_and_depfile(kernel, farm):
+    kernel.start("a", "b")
+    compiled = kernel.build("a")
+    kernel.before_ptxas("exit 1")
+
+    replayed = kernel.build("b")
+
+    miss, hit = kernel_of(compiled), kernel_of(replayed)
+    assert (miss["cached"], hit["cached"], hit["worker"]) == (False, True, "b")
+    assert "never compiled" in miss["cache_note"]
+    assert miss["cache_key"] == hit["cache_key"]
+    assert miss["peak_memory_bytes"] == hit["peak_memory_bytes"] > 0
+    assert replayed["cache"]["seconds_saved"] == hit["seconds_saved"] == miss["seconds"]
+    assert [each["output"] for each in replayed["compiles"]] == ["ready", "k_sm_86.cubin"]
+    assert "Cache: 1 hit, 0 misses, " in kernel.log(replayed)
+
+    files = farm.artifacts(replayed["id"])
+    assert files == farm.artifacts(compiled["id"])
+    assert b"k.h" in files["k.d"]
+    assert '"unheeded" was declared but never referenced' in kernel.log(replayed)
+    assert replayed["summary"]["warning_count"] == compiled["summary"]["warning_count"] == 1
+
+
+def test_cmakes_cuda_language_is_cached(kernel, farm, repository):
+    project = """cmake_minimum_required(VERSION 3.20)
+        set(CMAKE_CUDA_COMPILER ${CUDA_TOOLKIT_ROOT_DIR}/bin/nvcc)
+        set(CMAKE_CUDA_ARCHITECTURES 86)
+        set(CMAKE_CUDA_COMPILER_WORKS ON)
+        set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+        set(CMAKE_CUDA_FLAGS --cudart=none)
+        project(cached LANGUAGES CUDA)
+        add_library(kernels OBJECT k.cu)"""
+    repository.commit({"CMakeLists.txt": project})
+    kernel.start("a", track={"artifacts": ["**/k.cu.o"]})
+
+    compiled, replayed = kernel.build("a"), kernel.build("a")
+
+    assert (compiled["cache"]["misses"], replayed["cache"]["hits"]) == (1, 1)
+    assert replayed["artifacts"] == compiled["artifacts"] != []
+    assert [each["cached"] for each in replayed["compiles"]] == [True]
+
+
+def test_two_jobs_at_once_compile_it_once(kernel, farm, gate):
+    kernel.start("a", "b")
+    kernel.before_ptxas(gate.wait)
+    first = farm.submit(service_env_id="a")
+    wait_until(gate.is_holding, "the first job compiles")
+    second = farm.submit(service_env_id="b")
+    farm.wait_for_log(second, f"Waiting for job {first} to compile k_sm_86.cubin")
+    assert farm.job(first)["cache"]["misses"] == 1
+
+    gate.open()
+
+    assert [kernel_of(farm.wait(job))["cached"] for job in (first, second)] == [False, True]
+
+
+def test_a_job_compiles_it_itself_once_the_one_it_waits_for_is_cancelled(kernel, farm, gate):
+    kernel.start("a", "b")
+    kernel.before_ptxas(gate.wait)
+    first = farm.submit(service_env_id="a")
+    wait_until(gate.is_holding, "the first job compiles")
+    second = farm.submit(service_env_id="b")
+    farm.wait_for_log(second, "Waiting for job")
+    kernel.before_ptxas("")
+
+    farm.cli("job", "cancel", first)
+
+    assert not kernel_of(farm.wait(second))["cached"]
+
+
+def test_a_failure_is_not_cached(kernel):
+    kernel.start("a")
+    kernel.before_ptxas("exit 1")
+    kernel.build("a", expect="failed")
+    assert kernel.shelved_packs("a") == []
+
+    kernel.before_ptxas("")
+    assert not kernel.is_hit("a")
+
+
+def test_a_patch_reads_the_branchs_results_and_its_own_and_writes_for_no_one_else(
+    kernel, repository
+):
+    kernel.start("a", "b")
+    edit = {"k.h": "#define GAIN 3\n"}
+    repository.patch(1, {"README": "No kernel changes."})
+    repository.patch(2, edit)
+    repository.patch(3, edit)
+    kernel.build("a")
+    assert kernel.is_hit("b", patch_id=1)
+
+    edited = kernel.build("a", patch_id=2)
+    assert kernel_of(edited)["cache_note"] == "k.h changed"
+    assert "Cache miss for k_sm_86.cubin: k.h changed" in kernel.log(edited)
+    assert kernel.is_hit("b", patch_id=2)
+    assert not kernel.is_hit("a", patch_id=3)
+
+    repository.commit(edit)
+    merged = kernel_of(kernel.build("b"))
+    assert (merged["cache_key"], merged["cached"]) == (kernel_of(edited)["cache_key"], False)
+
+
+@pytest.mark.parametrize("opted_in", [False, True])
+def test_a_worker_without_a_sandbox_writes_for_the_branch_only_if_it_is_trusted(kernel, opted_in):
+    kernel.start(cache={"trusted_workers": ["bare" if opted_in else "another"]})
+    kernel.add_worker("bare", "--no-sandbox")
+    kernel.build("bare")
+    kernel.empty_shelf("bare")
+
+    assert kernel.is_hit("bare") == opted_in
+
+
+def test_no_cache_replaces_a_result_and_an_audit_finds_the_difference(kernel, farm):
+    def cubin_of(job):
+        return farm.artifacts(job["id"])["k_sm_86.cubin"]
+
+    kernel.start("a", "b")
+    optimised = cubin_of(kernel.build("a"))
+    kernel.before_ptxas('set -- "$@" -O0')
+    rebuilt = kernel.build("a", no_cache=True)
+    assert "--no-cache" in kernel_of(rebuilt)["cache_note"]
+    assert cubin_of(kernel.build("b")) == cubin_of(rebuilt) != optimised
+
+    kernel.before_ptxas("")
+    audited = kernel.build("b", audit_share=1)
+    assert (audited["cache"]["audited"], audited["cache"]["differed"]) == (1, 1)
+    assert "another k_sm_86.cubin" in audited["warnings"][0]
+    assert cubin_of(audited) == optimised
+
+    again = kernel.build("b", audit_share=1)
+    assert (again["cache"]["audited"], again["cache"]["differed"], again["warnings"]) == (1, 0, [])
+
+
+def test_a_damaged_pack_is_fetched_again_or_else_compiled_again(kernel, farm):
+    kernel.start("a")
+    sound = kernel.build("a")["artifacts"]
+    (shelved,) = kernel.shelved_packs("a")
+    pack = shelved.read_bytes()
+    (stored,) = (f for f in farm.data.rglob("*") if f.is_file() and f.read_bytes() == pack)
+
+    shelved.write_bytes(pack[::-1])
+    assert kernel.is_hit("a")
+
+    for file in (shelved, stored):
+        file.write_bytes(pack[::-1])
+    healed = kernel.build("a")
+    assert "damaged" in kernel_of(healed)["cache_note"]
+    assert healed["artifacts"] == sound
+
+    kernel.empty_shelf("a")
+    assert kernel.is_hit("a")
+
+
+def test_a_build_compiles_while_the_coordinator_is_down(kernel, farm, repository, gate):
+    repository.commit({"prepare.sh": f"{gate.wait}; touch ready\n"})
+    kernel.start("a")
+    job = farm.submit(service_env_id="a")
+    wait_until(gate.is_holding, "the build runs")
+
+    farm.coordinator.stop()
+    gate.open()
+    wait_until(lambda: kernel.shelved_packs("a"), "the kernel is compiled")
+    farm.start_coordinator()
+
+    assert kernel.log(farm.wait(job)).count("Going on without the farm's cache") == 1
+    assert kernel.is_hit("a")
+
+
+def test_a_full_shelf_loses_its_oldest_pack_which_the_farm_still_has(kernel, repository):
+    kernel.start("a")
+    old = kernel.build("a")
+    (pack,) = kernel.shelved_packs("a")
+    kernel.add_worker("small", "--cache-size", pack.stat().st_size * 3 // 2)
+    kernel.build("small")
+    repository.commit({"k.h": "#define GAIN 3\n"})
+
+    kernel.build("small")
+
+    (kept,) = kernel.shelved_packs("small")
+    assert kept.name != pack.name
+    assert kernel.is_hit("small", commit_id=old["commit_id"])
+
+
+def test_a_compile_that_is_killed_for_memory_runs_once_more(kernel):
+    kernel.start("a")
+    kernel.before_ptxas("[ -e spared ] || { touch spared; kill -KILL $$; }")
+    assert "k_sm_86.cubin was killed for memory" in kernel.log(kernel.build("a"))
+
+    kernel.before_ptxas("kill -KILL $$")
+    failed = kernel.build("a", no_cache=True, expect="failed")
+    assert failed["summary"]["category"] == "out-of-memory"
+    assert kernel.log(failed).count("runs again alone") == 1
+
+
+def test_a_compile_with_a_secret_in_a_keyed_variable_bypasses_the_cache(kernel, tmp_path):
+    secret = tmp_path / "secret"
+    secret.write_text("-DLICENCE=6f1c9a77")
+    kernel.start("a", track={"secret_files": {"NVCC_APPEND_FLAGS": secret}})
+
+    job = kernel.build("a")
+
+    assert "secret" in kernel_of(job)["cache_note"]
+    assert (job["cache"]["bypassed"], kernel.shelved_packs("a")) == (1, [])
+
+
+def test_run_has_a_cache_of_its_own_and_refuses_a_size_that_is_not_one(kernel, farm):
+    kernel.start()
+    data = kernel.seeded_data("local")
+    command = ["run", "--config", farm.config, "--data", data, "--track-id", "main", "--json"]
+
+    assert [kernelfarm(*command, "compile-gpu").json["cache"]["hits"] for _ in "12"] == [0, 1]
+    refusal = kernelfarm(*command, "--cache-size", "plenty", "compile-gpu", expect=2)
+    assert "--cache-size: `plenty` is not a valid size" in refusal.stderr + refusal.stdout
