@@ -33,8 +33,13 @@ class Connection:
         self._writer = writer
 
     async def call(self, token: str, path: str, body: object = None) -> bytes:
-        """A GET, or a POST if there is a body. Raises if it is refused."""
-        method, sent = ("GET", "") if body is None else ("POST", json.dumps(body))
+        """A GET, or a POST if there is a body."""
+        if body is None:
+            return await self.send(token, "GET", path, "")
+        return await self.send(token, "POST", path, json.dumps(body))
+
+    async def send(self, token: str, method: str, path: str, sent: str) -> bytes:
+        """Raises if it is refused."""
         self._writer.write(
             f"{method} /api/v1/{path} HTTP/1.1\r\nHost: farm\r\nAuthorization: Bearer {token}\r\n"
             f"Content-Type: application/json\r\nContent-Length: {len(sent)}\r\n\r\n{sent}".encode()
@@ -56,6 +61,16 @@ async def connect(address: str) -> AsyncIterator[Connection]:
         writer.close()
 
 
+async def offer_too_large_a_compile(farm: Connection, token: str, attempt_path: str) -> None:
+    """It stays open, as offers do on a farm that has no room."""
+    inputs = "the inputs"
+    pack = {"sha256": sha256(inputs.encode()).hexdigest(), "size": len(inputs)}
+    await farm.send(token, "PUT", f"{attempt_path}/packs/{pack['sha256']}", inputs)
+    cost = {"seconds": 300, "peak_memory_bytes": 1 << 40}
+    offer = {"key": pack["sha256"], "arguments": ["cc"], "inputs": pack, "expected": cost}
+    await farm.call(token, f"{attempt_path}/offers", {"compile": offer})
+
+
 @dataclass(frozen=True)
 class Start:
     assigned_at: float  # When the worker had the assignment.
@@ -71,6 +86,7 @@ class Crowd:
         self._address = address
         self._enrol_token = enrol_token
         self._report = report
+        self._has_offered = False
 
     async def work(self, name: str) -> None:
         """Enrols, and then syncs until it is cancelled."""
@@ -88,12 +104,19 @@ class Crowd:
                 assigned_at = time.time()
                 if wanted["abandon"]:
                     present["holding"] = []
-                if not wanted["start"]:
-                    continue
-                attempt = wanted["start"]["attempt"]
-                if wanted["start"]["plan"]["track"]["id"] == ENDLESS_TRACK:
-                    present["holding"] = [attempt]
-                else:
-                    path = f"worker/jobs/{attempt['job_id']}/attempts/{attempt['number']}/finish"
-                    await farm.call(secret, path, {"state": "succeeded", "report": self._report})
-                self.starts.put_nowait(Start(assigned_at, attempt["job_id"]))
+                if start := wanted["start"]:
+                    present["holding"] = await self._take(farm, secret, start)
+                    self.starts.put_nowait(Start(assigned_at, start["attempt"]["job_id"]))
+
+    async def _take(self, farm: Connection, secret: str, start: Any) -> list[object]:
+        """Gives the attempts that the worker then holds."""
+        attempt = start["attempt"]
+        path = f"worker/jobs/{attempt['job_id']}/attempts/{attempt['number']}"
+        if start["plan"]["track"]["id"] != ENDLESS_TRACK:
+            outcome = {"state": "succeeded", "report": self._report}
+            await farm.call(secret, f"{path}/finish", outcome)
+            return []
+        if not self._has_offered:
+            self._has_offered = True
+            await offer_too_large_a_compile(farm, secret, path)
+        return [attempt]
