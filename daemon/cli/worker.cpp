@@ -63,6 +63,9 @@ Options WorkerFlags::all_options() {
               {.name = "--no-patches",
                .help = "Build only commits that their track's branch contains",
                .field = &options.no_patches},
+              {.name = "--no-help",
+               .help = "Take no compiles from other workers' jobs",
+               .field = &options.no_help},
               no_sandbox_option(options.no_sandbox),
               cores_option(options.cores),
               memory_option(memory)} +

@@ -1,5 +1,6 @@
 #include "held_attempt.hpp"
 
+#include <mutex>
 #include <string_view>
 #include <utility>
 
@@ -8,6 +9,7 @@
 
 #include "attempt_link.hpp"
 #include "linked_cache.hpp"
+#include "linked_helpers.hpp"
 #include "outcomes.hpp"
 #include "uploader.hpp"
 
@@ -79,8 +81,9 @@ void HeldAttempt::build(const protocol::Plan& plan, const std::stop_token& stop)
   AttemptLink link(bench_.farm, id_, *spool_);
   LinkedPacks packs(link);
   LinkedCache cache(link);
+  LinkedHelpers helpers(link);
   pipeline::FarmLink farm;
-  if (plan.cache.shared) farm = {.packs = &packs, .cache = &cache};
+  if (plan.cache.shared) farm = {.packs = &packs, .cache = &cache, .helpers = &helpers};
   protocol::Outcome outcome = pipeline::run(plan, bench_.machine, sink, stop, farm);
   if (released_) {
     log::info("{}: ended, since the coordinator no longer wants it", describe(id_));

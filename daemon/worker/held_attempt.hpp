@@ -3,8 +3,8 @@
 #include <atomic>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
+#include <shared_mutex>
 #include <stop_token>
 #include <thread>
 
@@ -23,7 +23,9 @@ struct Bench {
   Housekeeper housekeeper;
   bool takes_patches = true;
   std::function<void()> on_done;  ///< Called on an attempt's thread, once it is `done`.
-  std::mutex one_build;           ///< The next job may arrive while an abandoned one still ends.
+  /// A build holds it alone, and help for others shares it. So a job waits for an abandoned one, or
+  /// for dismissed help, to end.
+  std::shared_mutex one_build;
 };
 
 /// An attempt from its assignment until the coordinator has its outcome: a build that fills the

@@ -1,5 +1,7 @@
 #include "session.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <chrono>
 #include <thread>
@@ -64,6 +66,7 @@ Result<> Session::serve(const std::stop_token& stop) {
   bool in_touch = just_enrolled;
   for (auto changed = changes_.watch(); !stop.stop_requested(); changed = changes_.watch()) {
     forget_done_attempts();
+    help_.forget_done();
     announce_turn(in_touch);
     const Result<> synced = sync_once(changed);
     if (!synced.failed_with(ErrorCode::cancelled)) in_touch = synced.ok();
@@ -86,6 +89,7 @@ Result<> Session::serve(const std::stop_token& stop) {
 }
 
 void Session::leave() {
+  help_.dismiss_all();
   for (auto& entry : held_) {
     entry.second.hand_back();
   }
@@ -136,6 +140,8 @@ Result<> Session::sync_once(const std::stop_token& changed) {
 
   scripts_.start(wanted.invoke);
   installs_.take(std::move(wanted.install));
+  help_.dismiss(wanted.dismiss);
+  help_.take(std::move(wanted.help));
   for (auto& [id, attempt] : held_) {
     if (std::ranges::count(wanted.cancel, id) > 0) attempt.cancel();
     if (std::ranges::count(wanted.abandon, id) > 0) attempt.abandon();
@@ -156,6 +162,7 @@ Result<> Session::start(protocol::Assignment assignment, const std::stop_token& 
   if (!spool) return refuse(id, spool.error(), changed);
 
   log::info("{}: building track {}", describe(id), assignment.plan.track.id);
+  help_.dismiss_all();
   last_started_ = id;
   held_.try_emplace(id, bench_, id, *std::move(spool), std::move(assignment.plan));
   return {};
@@ -172,13 +179,19 @@ void Session::forget_done_attempts() {
   std::erase_if(held_, [](const auto& entry) { return entry.second.done(); });
 }
 
+std::string Session::activity() const {
+  if (!held_.empty()) return "Running " + describe(held_.rbegin()->first);
+  const auto helped = help_.jobs();
+  return helped.empty() ? "Idle" : fmt::format("Helping job {}", fmt::join(helped, ", "));
+}
+
 void Session::announce_turn(bool in_touch) const {
-  std::string activity = held_.empty() ? "Idle" : "Running " + describe(held_.rbegin()->first);
-  if (bench_.machine.sandbox_problem) activity += " (no sandbox)";
-  if (!in_touch) activity += "; waiting for " + join(options_.coordinator_urls, ", ");
+  std::string status = activity();
+  if (bench_.machine.sandbox_problem) status += " (no sandbox)";
+  if (!in_touch) status += "; waiting for " + join(options_.coordinator_urls, ", ");
   // A turn may try every address, and then pause for part of a lease.
   const auto waits = static_cast<int>(options_.coordinator_urls.size()) + 1;
-  options_.on_activity(activity, std::max(lease_.value_or(usual_lease), usual_lease) * waits);
+  options_.on_activity(status, std::max(lease_.value_or(usual_lease), usual_lease) * waits);
 }
 
 protocol::WorkerFacts Session::facts() const {
@@ -194,12 +207,14 @@ protocol::WorkerFacts Session::facts() const {
           .sandbox_problem = bench_.machine.sandbox_problem,
           .allows_invoke = options_.allow_invoke,
           .takes_patches = bench_.takes_patches,
+          .helps = !options_.no_help,
           .workspaces = pipeline::cloned_tracks(bench_.machine)};
 }
 
 protocol::PresentState Session::present_state() {
   protocol::PresentState present{.session = id_, .facts = facts(), .invoking = scripts_.in_hand()};
   present.installing = installs_.in_hand();
+  present.helping = help_.in_hand();
   present.declining = bench_.housekeeper.excuse();
   for (const auto& [id, attempt] : held_) {
     present.holding.push_back(id);

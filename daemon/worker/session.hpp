@@ -10,6 +10,7 @@
 #include "kernelfarm/worker/worker.hpp"
 
 #include "held_attempt.hpp"
+#include "help_desk.hpp"
 #include "identity.hpp"
 #include "install_queue.hpp"
 #include "scripts.hpp"
@@ -46,6 +47,7 @@ class Session {
   /// Ends an attempt as errored without building it.
   Result<> refuse(protocol::AttemptId id, const Error& error, const std::stop_token& changed);
   void forget_done_attempts();
+  [[nodiscard]] std::string activity() const;
   void announce_turn(bool in_touch) const;
   [[nodiscard]] protocol::WorkerFacts facts() const;
   [[nodiscard]] protocol::PresentState present_state();
@@ -61,6 +63,7 @@ class Session {
   Changes changes_;
   Bench bench_;
   InstallQueue installs_{identity_.farm(), bench_.machine.sdks, [this] { changes_.notify(); }};
+  HelpDesk help_{bench_};
   std::map<protocol::AttemptId, HeldAttempt> held_;
 };
 

@@ -178,3 +178,18 @@ def test_a_malformed_offer_is_refused(leader):
     ]
     assert [leader.offer(**fault).status for fault in faults] == [400] * len(faults)
     assert leader.offers()["offers"] == []
+
+
+def test_a_real_worker_says_why_it_declines_and_one_with_no_help_is_never_asked(farm):
+    farm.start({"main": TRACK}, workers=0, cache={"trusted_workers": ["*"]})
+    leader = Leader(farm, sandboxed=False)
+    farm.add_worker("aloof", "--no-sandbox", "--no-help")
+    assert not leader.offers()["has_helpers"]
+    farm.add_worker("willing", "--no-sandbox")
+
+    leader.offer(folder="/not/its/workspace")
+
+    problem = wait_until(lambda: leader.offers()["offers"][0]["report"]["problem"], "it declines")
+    assert "is not the leader's" in problem
+    assert leader.status() == ("open", None)
+    assert not leader.offers()["has_helpers"]

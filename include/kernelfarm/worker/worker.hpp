@@ -29,6 +29,7 @@ struct Options {
   std::uint64_t cache_size = cache::usual_shelf_size;
   bool no_sandbox = false;
   bool no_patches = false;
+  bool no_help = false;
   bool allow_invoke = false;
   /// Hears what the worker does next, and the longest that can take unless the worker hangs.
   std::function<void(const std::string& activity, Duration longest)> on_activity =

@@ -1,0 +1,96 @@
+#include "help_desk.hpp"
+
+#include <shared_mutex>
+#include <utility>
+
+#include "kernelfarm/base/log.hpp"
+#include "kernelfarm/client/worker_client.hpp"
+#include "kernelfarm/pipeline/help.hpp"
+
+#include "order_packs.hpp"
+#include "outage.hpp"
+
+namespace kernelfarm::worker {
+namespace {
+
+constexpr std::size_t longest_help_problem = 2000;
+
+Result<> deliver_help_report(client::WorkerClient& client, std::int64_t order,
+                             const protocol::HelpReport& report, const std::stop_token& stop) {
+  Outage outage("report on a compile for another worker");
+  while (true) {
+    Result<> sent = client.report_help(order, report, stop);
+    if (sent || !may_pass(sent.error()) || !outage.wait_out(sent.error(), stop)) return sent;
+  }
+}
+
+}  // namespace
+
+void HelpDesk::take(std::vector<protocol::HelpOrder> orders) {
+  for (protocol::HelpOrder& order : orders) {
+    const auto [entry, is_new] = errands_.try_emplace(order.id);
+    if (!is_new) continue;
+    Errand& errand = entry->second;
+    errand.job = order.job_id;
+    errand.thread =
+        std::jthread([this, &errand, order = std::move(order)](const std::stop_token& stop) {
+          carry_out(order, stop);
+          errand.done = true;
+          bench_.on_done();
+        });
+  }
+}
+
+void HelpDesk::dismiss(const std::vector<std::int64_t>& orders) {
+  for (const std::int64_t order : orders) {
+    const auto entry = errands_.find(order);
+    if (entry != errands_.end()) entry->second.thread.request_stop();
+  }
+}
+
+void HelpDesk::dismiss_all() {
+  dismiss(in_hand());
+}
+
+void HelpDesk::forget_done() {
+  std::erase_if(errands_, [](const auto& entry) { return entry.second.done.load(); });
+}
+
+std::vector<std::int64_t> HelpDesk::in_hand() const {
+  std::vector<std::int64_t> orders;
+  for (const auto& [id, errand] : errands_) {
+    if (errand.in_hand()) orders.push_back(id);
+  }
+  return orders;
+}
+
+std::set<protocol::JobId> HelpDesk::jobs() const {
+  std::set<protocol::JobId> jobs;
+  for (const auto& [id, errand] : errands_) {
+    if (errand.in_hand()) jobs.insert(errand.job);
+  }
+  return jobs;
+}
+
+void HelpDesk::carry_out(const protocol::HelpOrder& order, const std::stop_token& stop) {
+  const std::shared_lock turn(bench_.one_build);
+  if (stop.stop_requested()) return;
+  log::info("helping job {} with {}", order.job_id, order.compile.output);
+  OrderPacks packs(bench_.farm, order.id);
+  protocol::HelpReport report = pipeline::help(order, bench_.machine, packs, stop);
+  if (stop.stop_requested()) return;
+  if (report.problem) {
+    report.problem = report.problem->substr(0, longest_help_problem);
+    log::info("job {}: no result for {}: {}", order.job_id, order.compile.output, *report.problem);
+  }
+
+  client::WorkerClient client(bench_.farm);
+  Result<> sent = deliver_help_report(client, order.id, report, stop);
+  // An order that is never ended would be given again.
+  if (sent.failed_with(ErrorCode::invalid_input)) {
+    sent = deliver_help_report(client, order.id, {.problem = sent.error().text()}, stop);
+  }
+  if (!sent) log::debug("job {}: the help is not reported: {}", order.job_id, sent.error().text());
+}
+
+}  // namespace kernelfarm::worker

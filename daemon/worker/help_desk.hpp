@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <stop_token>
+#include <thread>
+#include <vector>
+
+#include "kernelfarm/protocol/help.hpp"
+
+#include "held_attempt.hpp"
+
+namespace kernelfarm::worker {
+
+/// Runs the compiles that a session takes from other workers' jobs, each on a thread of its own.
+/// Destroying it ends them.
+class HelpDesk {
+ public:
+  explicit HelpDesk(Bench& bench) : bench_(bench) {}
+  HelpDesk(const HelpDesk&) = delete;
+  HelpDesk& operator=(const HelpDesk&) = delete;
+  ~HelpDesk() { dismiss_all(); }
+
+  void take(std::vector<protocol::HelpOrder> orders);
+  /// Neither waits for the compiles to end. They are not reported.
+  void dismiss(const std::vector<std::int64_t>& orders);
+  void dismiss_all();
+  void forget_done();
+
+  /// The orders that are running or have yet to be reported, and were not dismissed.
+  [[nodiscard]] std::vector<std::int64_t> in_hand() const;
+  /// The jobs that those are for.
+  [[nodiscard]] std::set<protocol::JobId> jobs() const;
+
+ private:
+  struct Errand {
+    protocol::JobId job = 0;
+    std::atomic<bool> done = false;
+    std::jthread thread;
+
+    [[nodiscard]] bool in_hand() const {
+      return !done && !thread.get_stop_token().stop_requested();
+    }
+  };
+
+  void carry_out(const protocol::HelpOrder& order, const std::stop_token& stop);
+
+  Bench& bench_;
+  std::map<std::int64_t, Errand> errands_;
+};
+
+}  // namespace kernelfarm::worker
