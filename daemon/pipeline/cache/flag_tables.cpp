@@ -20,6 +20,8 @@ constexpr auto nvcc_flags = std::to_array<FlagRow>({
     {Role::depfile, Form::valued, "-MF --dependency-output"},
     {Role::shapes_depfile, Form::valued, "-MT --dependency-target-name"},
     {Role::shapes_depfile, Form::alone, "-MP --generate-dependency-targets"},
+    {Role::threads, Form::valued, "--threads -t"},
+    {Role::threads, Form::alone, "-t0 -t1 -t2 -t4 -t8"},
     {Role::include_folder, Form::valued, "--include-path -I --system-include -isystem"},
     {Role::include_folder, Form::attached, "-I"},
     {Role::for_host_compiler, Form::valued, "--compiler-options -Xcompiler"},
@@ -32,7 +34,7 @@ constexpr auto nvcc_flags = std::to_array<FlagRow>({
      "--optimize -O --dopt -dopt --relocatable-device-code -rdc --entries -e --maxrregcount "
      "-maxrregcount --ftz -ftz --prec-div -prec-div --prec-sqrt -prec-sqrt --fmad -fmad "
      "--default-stream -default-stream --Werror -Werror --diag-error -diag-error --diag-suppress "
-     "-diag-suppress --diag-warn -diag-warn --brief-diagnostics -brief-diag --threads -t "
+     "-diag-suppress --diag-warn -diag-warn --brief-diagnostics -brief-diag "
      "--split-compile -split-compile --jump-table-density -jtd --compress-mode -compress-mode "
      "--cudart -cudart --cudadevrt -cudadevrt --optimization-info -opt-info --ftemplate-depth "
      "-ftemplate-depth --ftemplate-backtrace-limit -ftemplate-backtrace-limit "
@@ -40,7 +42,7 @@ constexpr auto nvcc_flags = std::to_array<FlagRow>({
      "-device-stack-protector --device-entity-has-hidden-visibility "
      "-device-entity-has-hidden-visibility"},
     {Role::plain, Form::alone,
-     "-O0 -O1 -O2 -O3 -t0 -t1 -t2 -t4 -t8 --m64 -m64 --debug -g --device-debug -G "
+     "-O0 -O1 -O2 -O3 --m64 -m64 --debug -g --device-debug -G "
      "--generate-line-info -lineinfo --use_fast_math -use_fast_math --extra-device-vectorization "
      "-extra-device-vectorization --expt-relaxed-constexpr -expt-relaxed-constexpr "
      "--extended-lambda -extended-lambda --expt-extended-lambda -expt-extended-lambda "

@@ -26,6 +26,7 @@ enum class Role : std::uint8_t {
   wants_depfile,
   depfile,
   shapes_depfile,
+  threads,
   for_host_compiler,  ///< Its value is flags for another tool, as with the next two.
   for_nvidia_stage,
   for_clang_stage,

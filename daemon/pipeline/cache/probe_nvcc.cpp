@@ -30,7 +30,8 @@ compile::Words nvcc_words(const Request& request, std::initializer_list<Role> wi
 
 Result<DryRun> dry_run(const Prober& prober) {
   constexpr std::string_view mark = "#$ ";
-  compile::Words words = prober.request().call.words;
+  // With threads, a dry run fails for want of their output.
+  compile::Words words = nvcc_words(prober.request(), {Role::threads});
   words.emplace_back("--dryrun");
   KF_LET(const std::string printed, prober.ask(words));
   const Quoting quoting = prober.request().on_windows() ? Quoting::windows : Quoting::gnu;
