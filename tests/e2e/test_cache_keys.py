@@ -1,0 +1,260 @@
+"""Whatever changes a real compile's result changes its key."""
+
+import random
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+from harness import Repository, fake_sdk, require, run
+from harness.keyed_builds import HIPCC, NVCC, Machine, kernel, project
+
+# Unpacking the SDKs is the slow part, so these tests share one machine in one process.
+pytestmark = pytest.mark.xdist_group("cache-keys")
+
+CUBIN = f"{NVCC} --cubin -arch=sm_86 %/k.cu"
+GENCO = f"{HIPCC} --genco --offload-arch=gfx1030 %/k.cu"
+TWO_GFX = "--offload-arch=gfx1030 --offload-arch=gfx900"
+TWO_SM = "-gencode arch=compute_75,code=sm_75 -gencode arch=compute_86,code=sm_86"
+RDC = "clang++ --offload-arch=gfx1030 -fgpu-rdc --cuda-device-only -nogpulib"
+# A host object needs this header, which the packages of the tests' CUDA lack.
+FATBINARY_SECTION = "struct __fatBinC_Wrapper_t { int magic, version; const void *code, *more; };"
+ONE, TWO = "#define VALUE 1\n", "#define VALUE 2\n"
+
+
+@dataclass
+class Change:
+    """A compile, and an edit after which it must miss for the reason in `note`."""
+
+    command: str
+    note: str
+    preamble: str = ""
+    before: dict = field(default_factory=dict)
+    after: dict = field(default_factory=dict)
+    new_command: str = ""
+
+
+def header_seen_if(condition, command):
+    preamble = f'#if {condition}\n#include "é é.h"\n#endif'
+    return Change(command, "é é.h changed", preamble, {"é é.h": ONE}, {"é é.h": TWO})
+
+
+CHANGES = {
+    "nvcc_host_pass": header_seen_if("!__CUDA_ARCH__", f"{NVCC} -c -arch=sm_86 -I %/.. %/k.cu"),
+    "nvcc_first_arch": header_seen_if(
+        "__CUDA_ARCH__ == 750", f"{NVCC} --fatbin -t2 {TWO_SM} %/k.cu"
+    ),
+    "hip_host_pass": header_seen_if(
+        "!__HIP_DEVICE_COMPILE__",
+        "hipcc -c --offload-arch=gfx1030 -include hip/hip_runtime.h %/k.cu",
+    ),
+    "hip_first_arch": header_seen_if("__gfx1030__", f"{HIPCC} --genco {TWO_GFX} %/k.cu"),
+    "hip_last_arch": header_seen_if("__gfx900__", f"{HIPCC} --genco {TWO_GFX} %/k.cu"),
+    "shadowing_header": Change(
+        f"{GENCO} -I %/near -I %/far",
+        "near/v.h is new",
+        "#include <v.h>",
+        {"far/v.h": ONE},
+        {"near/v.h": TWO},
+    ),
+    "has_include": Change(
+        f"{NVCC} --ptx -arch=sm_86 %/k.cu",
+        "preprocessed text changed",
+        f'#if __has_include("v.h")\n{ONE}#endif',
+        after={"v.h": ""},
+    ),
+    "argument_order": Change(
+        f"{GENCO} -D VALUE=1 -U VALUE",
+        "arguments changed",
+        new_command=f"{GENCO} -U VALUE -D VALUE=1",
+    ),
+    "response_file": Change(
+        f"{GENCO} @%/flags", "arguments changed", "", {"flags": "-O1"}, {"flags": "-O2"}
+    ),
+    "options_file": Change(
+        f"{NVCC} --optix-ir -arch=sm_86 %/k.cu --options-file %/flags",
+        "arguments changed",
+        before={"flags": "-DVALUE=1"},
+        after={"flags": "-DVALUE=2"},
+    ),
+    "variable": Change(
+        f"cmake -E env HIPCC_COMPILE_FLAGS_APPEND=-O1 {GENCO}",
+        "HIPCC_COMPILE_FLAGS_APPEND changed",
+        new_command=f"cmake -E env HIPCC_COMPILE_FLAGS_APPEND=-O2 {GENCO}",
+    ),
+    "bitcode": header_seen_if("1", f"{RDC} -nogpuinc -c --gpu-bundle-output -x hip %/k.cu"),
+    "device_link": Change(f"{RDC} --hip-link linked.bc", "linked.bc changed"),
+    "host_compiler": Change(f"{CUBIN} -ccbin=HOST_COMPILER", "g++ changed"),
+}
+UNCHANGED = {
+    "unchanged_cuda": (f"{CUBIN} -MD -MF cuda.dep", '#warning "cuda says so"'),
+    "unchanged_hip": (f"{GENCO} -MD -MF hip.dep", '#warning "hip says so"'),
+}
+BYPASSES = {
+    "unknown_flag": (f"{GENCO} -fno-jump-tables", "", "-fno-jump-tables"),
+    "clock": (GENCO, "#define VALUE __TIME__[7]", "__TIME__"),
+}
+
+
+@pytest.fixture(scope="module")
+def machine(tmp_path_factory, hip_5_2, hip_5_7, cuda_12_8):
+    folder = tmp_path_factory.mktemp("keys")
+    others = [fake_sdk(folder, version=version) for version in ("1.0", "2.0")]
+    yield Machine(folder / "machine", [hip_5_2, hip_5_7, cuda_12_8, *others])
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def files_of_changes(host_compiler, edited):
+    commands, files = {}, {"fatbinary_section.h": FATBINARY_SECTION}
+    for name, change in CHANGES.items():
+        command = (edited and change.new_command) or change.command
+        commands[name] = command.replace("HOST_COMPILER", str(host_compiler))
+        own = {"k.cu": kernel(change.preamble)} | change.before | (change.after if edited else {})
+        files |= {f"{name}/{file}": text for file, text in own.items()}
+    for name, (command, preamble, *_) in (UNCHANGED | BYPASSES).items():
+        commands[name] = command
+        files[f"{name}/k.cu"] = kernel(preamble)
+    commands["device_link"] = f"cp <bitcode> linked.bc COMMAND {commands['device_link']}"
+    return files | project(commands)
+
+
+@pytest.fixture(scope="module")
+def builds(machine, tmp_path_factory, hip_5_7, cuda_12_8):
+    """The first build, the same again, and one after every edit of CHANGES."""
+    folder = tmp_path_factory.mktemp("changes")
+    repository = Repository(folder / "changes")
+    host_compiler = folder / "tools/g++"
+    host_compiler.parent.mkdir()
+
+    def build(edited):
+        host_compiler.write_text(f'#!/bin/sh\n# {edited}\nexec g++ "$@"\n')
+        host_compiler.chmod(0o755)
+        repository.commit(files_of_changes(host_compiler, edited))
+        sandbox = {"read_only": [host_compiler.parent]}
+        return machine.build(repository, hip_5_7, cuda_12_8, sandbox=sandbox)
+
+    return build(False), build(False), build(True)
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_a_compile_hits_until_what_it_depends_on_changes(builds, name):
+    first, again, edited = (build.compiles[name] for build in builds)
+    assert first["cache_key"], first["cache_note"]
+    assert [each["cached"] for each in (first, again, edited)] == [False, True, False]
+    assert edited["cache_key"] not in (None, first["cache_key"])
+    assert CHANGES[name].note in edited["cache_note"]
+
+
+def test_a_hit_replays_warnings_and_depfiles_despite_edits_to_other_files(builds):
+    first, _, edited = builds
+    for backend in ("cuda", "hip"):
+        assert edited.compiles[f"unchanged_{backend}"]["cached"]
+        assert f"{backend} says so" in edited.log
+        for file in (f"{backend}.dep", f"unchanged_{backend}.out"):
+            assert edited.artifacts[file] == first.artifacts[file]
+    assert edited.hits == len(UNCHANGED)
+
+
+@pytest.mark.parametrize("name", BYPASSES)
+def test_a_compile_in_doubt_bypasses_the_cache_and_says_why(builds, name):
+    again = builds[1].compiles[name]
+    assert (again["cached"], again["cache_key"]) == (False, None)
+    assert BYPASSES[name][2] in again["cache_note"]
+
+
+@pytest.fixture
+def hip_in_place(machine, hip_5_2, tmp_path):
+    """HIP 5.2 as a `path:` SDK. Its files are hard links, so `append_to` replaces them."""
+    root = tmp_path / "rocm"
+    run("cp", "--archive", "--link", machine.install(hip_5_2), root)
+    yield {key: hip_5_2[key] for key in ("name", "version", "platform", "env")} | {"path": root}
+    shutil.rmtree(root)
+
+
+def append_to(file):
+    changed = Path(shutil.copy(file, f"{file}.new"))
+    with changed.open("ab") as end:
+        end.write(bytes(4))
+    changed.replace(file)
+
+
+def test_the_key_of_a_path_sdk_sees_past_hipcc(hip_in_place, repository, tmp_path):
+    machine = Machine(tmp_path / "machine", [hip_in_place])
+    repository.commit(project({"k": GENCO}) | {"k/k.cu": kernel()})
+    machine.build(repository, hip_in_place)
+    assert machine.build(repository, hip_in_place).hits == 1
+
+    for pattern in ("lib/llvm-15/bin/clang", "lib/**/libclang-cpp.so.15", "lib/**/ocml.bc"):
+        file = next(hip_in_place["path"].glob(pattern)).resolve()
+        append_to(file)
+        missed = machine.build(repository, hip_in_place).compiles["k"]
+        assert not missed["cached"]
+        assert f"{file.name} changed" in missed["cache_note"]
+
+
+def test_two_sandboxed_machines_agree_on_a_key(hip_in_place, repository, tmp_path):
+    require("bwrap")
+    repository.commit(project({"k": GENCO}) | {"k/k.cu": kernel()})
+    keys = set()
+    for name in ("one", "other"):
+        machine = Machine(tmp_path / name, [hip_in_place])
+        own = {"HOME": machine.folder, "TMPDIR": machine.folder}
+        build = machine.build(repository, hip_in_place, variables=own, sandbox={"required": True})
+        keys.add(build.compiles["k"]["cache_key"])
+    assert len(keys) == 1
+    assert None not in keys
+
+
+def test_every_sdk_of_the_job_is_in_the_key(machine, repository, hip_5_7):
+    repository.commit(project({"k": GENCO}) | {"k/k.cu": kernel()})
+    old, new = (sdk for sdk in machine.sdks if sdk["name"] == "toy")
+    machine.build(repository, hip_5_7, old)
+    missed = machine.build(repository, hip_5_7, new).compiles["k"]
+    assert not missed["cached"]
+    assert "the SDK toy changed" in missed["cache_note"]
+
+
+def test_random_edits_never_give_other_kernels_than_a_plain_build(
+    machine, tmp_path, hip_5_2, hip_5_7, cuda_12_8
+):
+    choices = {
+        "header": ["1", "2", "3"],
+        "shadow": [None, "#define FAR 40\n"],
+        "gfx900": ["100", "200"],
+        "flag": ["-DFLAG=1000", "-DFLAG=2000"],
+        "NVCC_APPEND_FLAGS": ["-DADDED=10000", "-DADDED=20000"],
+        "HIPCC_COMPILE_FLAGS_APPEND": ["-DADDED=10000", "-DADDED=20000"],
+        "hip": [hip_5_2, hip_5_7],
+    }
+    preamble = (
+        '#include <far.h>\n#if __gfx900__\n#include "gfx900.h"\n#else\n#define OWN 0\n#endif\n'
+        "#define VALUE (FAR + OWN + FLAG + ADDED)"
+    )
+    repository = Repository(tmp_path / "random")
+    generator = random.Random(8)
+    state = {name: generator.choice(values) for name, values in choices.items()}
+    hits = 0
+    for edited in [None, *generator.sample(list(choices), len(choices))]:
+        if edited:
+            state[edited] = generator.choice([v for v in choices[edited] if v != state[edited]])
+        flags = "-I %/../near -I %/../far %/../k.cu " + state["flag"]
+        commands = {
+            "cuda": f"{NVCC} --cubin -arch=sm_86 {flags}",
+            "hip": f"{HIPCC} --genco {TWO_GFX} {flags}",
+        }
+        shutil.rmtree(repository.path / "near", ignore_errors=True)
+        files = {"cuda/.keep": "", "hip/.keep": "", "k.cu": kernel(preamble)}
+        files |= {"far/far.h": f"#define FAR {state['header']}\n"}
+        files |= {"gfx900.h": f"#define OWN {state['gfx900']}\n"}
+        files |= {"near/far.h": state["shadow"]} if state["shadow"] else {}
+        repository.commit(project(commands) | files)
+
+        sdks = state["hip"], cuda_12_8
+        env = {name: value for name, value in state.items() if name.isupper()}
+        cached = machine.build(repository, *sdks, env=env)
+        plain = machine.build(repository, *sdks, env=env, launcher=False)
+        assert len(plain.artifacts) == len(commands)
+        assert cached.artifacts == plain.artifacts, f"after an edit of {edited}"
+        assert all(cached.compiles[name]["cache_key"] for name in commands)
+        hits += cached.hits
+    assert hits > 0
