@@ -81,3 +81,6 @@ class Gate:
 
     def open(self):
         self._closed.unlink(missing_ok=True)
+
+    def close(self):
+        self._closed.touch()
