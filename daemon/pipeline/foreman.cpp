@@ -78,7 +78,6 @@ void Foreman::close(const std::stop_token& stop) {
 
 Result<Foreman::Task> Foreman::examine(launcher::Launch& launch) {
   if (!cache_) return fail(ErrorCode::io, "this worker cannot open its cache");
-  if (plan_.request.keep_temps) return fail(ErrorCode::conflict, "the job has --keep-temps");
 
   const Admission::Seat seat = seat_for(launch, brief_need);
   const Stopwatch scan_watch;

@@ -10,7 +10,10 @@
 namespace kernelfarm::pipeline {
 
 Verdict Steps::run_ninja(const Stopwatch& step_watch, const LogWriter& watch) {
-  if (!plan_.track.launcher || !stage_.launcher) return run_tool(recipe_.build, watch);
+  // With --keep-temps the kernels are built already, and ninja would repeat a changed command.
+  if (!plan_.track.launcher || !stage_.launcher || plan_.request.keep_temps) {
+    return run_tool(recipe_.build, watch);
+  }
 
   Foreman foreman(plan_, machine_, farm_, {surroundings_of(stage_), cache_scopes_, step_watch},
                   journal_);
@@ -25,10 +28,7 @@ Verdict Steps::run_ninja(const Stopwatch& step_watch, const LogWriter& watch) {
     };
     KF_LET(const auto server, serve_launchers(stage_, conduct));
     KF_LET(const auto command, launched_build(stage_, recipe_, machine_.cores, stop_));
-    if (!plan_.request.keep_temps) {
-      spreader.look_ahead(recipe_,
-                          [&](launcher::Launch& launch) { return foreman.triage(launch); });
-    }
+    spreader.look_ahead(recipe_, [&](launcher::Launch& launch) { return foreman.triage(launch); });
     return run_tool(command, watch);
   };
   const Result<Verdict> launched = run_launched();

@@ -121,6 +121,7 @@ def test_keep_temps_gives_each_architecture_its_own_intermediates(farm):
         kept = f"kernelfarm-temps/{output}/"
         (assembly,) = (p for p in files if p.startswith(kept) and p.endswith((".ptx", ".s")))
         assert arch.encode() in files[assembly]
+        assert farm.log(job["id"]).count(f"Generating {output}".encode()) == 1
 
     kernels = farm.cli("job", "kernels", job["id"], "--json").json["kernels"]
     assert {kernel["artifact"] for kernel in kernels} == {*KERNELS.values(), "tonemap_gfx900.hsaco"}
