@@ -52,7 +52,8 @@ std::optional<std::vector<ChainPart>> parts_of(std::string_view line, compile::S
   std::vector<ChainPart> parts;
   for (std::size_t from = 0;;) {
     const std::size_t end = line.find(chain_link, from);
-    const auto chain = compile::split_chain(line.substr(0, end), shell);
+    // CMake leaves nvcc's `code=[…]` unquoted. The shell treats it alike behind a launcher.
+    const auto chain = compile::split_chain(replace_all(line.substr(0, end), "=[", "="), shell);
     if (chain && chain->size() > 1) return std::nullopt;
     if (chain) parts.push_back({line.substr(0, end), chain->front()});
     if (end == std::string_view::npos) return chain ? std::optional(parts) : std::nullopt;

@@ -86,6 +86,31 @@ def test_a_projects_own_include_and_launchers_still_work(build, repository):
     assert "wrapped under kernelfarm" in log
 
 
+def test_a_compile_in_cmakes_own_cuda_language_is_a_gpu_compile(build, repository):
+    told = {"COMPILER": "${PROJECT_SOURCE_DIR}/nvcc", "COMPILER_ID": "NVIDIA"}
+    told |= {"COMPILER_VERSION": 12.8, "COMPILER_LOADED": 1, "ARCHITECTURES": 75}
+    told |= {"COMPILER_ENV_VAR": "CUDACXX", "SOURCE_FILE_EXTENSIONS": "cu"}
+    told |= {"STANDARD_COMPUTED_DEFAULT": 17, "EXTENSIONS_COMPUTED_DEFAULT": "ON"}
+    found = "".join(f"set(CMAKE_CUDA_{name} {value})\n" for name, value in told.items())
+    # CMake takes this file for what it has learnt of the compiler, and so does not try it.
+    learnt = "CMakeFiles/${CMAKE_VERSION}/CMakeCUDACompiler.cmake"
+    project = lists(
+        f"configure_file(found.cmake {learnt})",
+        "set(CMAKE_PLATFORM_INFO_INITIALIZED 1)",
+        "set(CMAKE_CUDA_COMPILER_WORKS 1)",
+        "enable_language(CUDA)",
+        "add_library(native OBJECT native.cu)",
+    )
+    repository.commit({"CMakeLists.txt": project, "found.cmake": found, "native.cu": ""})
+    (repository.path / "nvcc").touch(0o755)
+    repository.commit({"nvcc": "#!/bin/sh\necho compiled\n"})
+
+    job, log = build()
+
+    assert "compiled" in log
+    assert job["cache"]["bypassed"] == 1
+
+
 def test_commands_with_and_without_the_launcher_share_the_cores(build, repository):
     alone = 'mkdir busy && sleep 0.05 && rmdir busy && : > "$1"\n'
     targets = [

@@ -14,9 +14,10 @@ void expect_launched(compile::Shell shell, std::string_view marked) {
 }
 
 TEST(LaunchedLine, EachProgramOfAPlainChainGetsTheLauncher) {
-  for (const char* line : {"cd /build && @tool a && cd sub && echo done && @./other",
-                           R"(@sh -c "a && b > c" && @tool)",
-                           "@nvcc --cubin k.cu -o k.cubin > log && tool > out && FOO=1 tool"}) {
+  for (const char* line :
+       {"cd /build && @tool a && cd sub && echo done && @./other",
+        R"(@sh -c "a && b > c" && @tool)",
+        "@nvcc -code=[sm_75] --cubin k.cu -o k > log && tool > out && FOO=1 tool"}) {
     expect_launched(compile::Shell::sh, line);
   }
 }
