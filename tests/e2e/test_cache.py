@@ -46,16 +46,23 @@ def test_a_worker_that_never_compiled_it_gets_the_outputs_warnings_and_depfile(k
 
 
 def test_cmakes_cuda_language_is_cached(kernel, farm, repository):
+    # This SDK has no host runtime, which CMake needs to identify nvcc and nvcc to make objects.
     project = """cmake_minimum_required(VERSION 3.20)
         set(CMAKE_CUDA_COMPILER ${CUDA_TOOLKIT_ROOT_DIR}/bin/nvcc)
-        set(CMAKE_CUDA_ARCHITECTURES 86)
-        set(CMAKE_CUDA_COMPILER_WORKS ON)
-        set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
-        set(CMAKE_CUDA_FLAGS --cudart=none)
+        execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --dryrun k.cu
+                        ERROR_VARIABLE CMAKE_CUDA_COMPILER_PRODUCED_OUTPUT)
+        set(CMAKE_CUDA_COMPILER_ID NVIDIA)
+        set(CMAKE_CUDA_COMPILER_VERSION 12.8.93)
+        set(CMAKE_CUDA_COMPILER_ID_RUN ON)
+        set(CMAKE_CUDA_COMPILER_FORCED ON)
+        set(CMAKE_CUDA_STANDARD_COMPUTED_DEFAULT 17)
+        set(CMAKE_CUDA_EXTENSIONS_COMPUTED_DEFAULT ON)
+        set(CMAKE_CUDA_ARCHITECTURES 86-virtual)
         project(cached LANGUAGES CUDA)
-        add_library(kernels OBJECT k.cu)"""
+        add_library(kernels OBJECT k.cu)
+        set_target_properties(kernels PROPERTIES CUDA_PTX_COMPILATION ON)"""
     repository.commit({"CMakeLists.txt": project})
-    kernel.start("a", track={"artifacts": ["**/k.cu.o"]})
+    kernel.start("a", track={"artifacts": ["**/k.ptx"]})
 
     compiled, replayed = kernel.build("a"), kernel.build("a")
 
