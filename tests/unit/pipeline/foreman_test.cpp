@@ -1,10 +1,12 @@
 #include "foreman.hpp"
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "kernelfarm/pipeline/reclaim.hpp"
 #include "kernelfarm/platform/folder.hpp"
 
 #include "foreman_fakes.hpp"
@@ -190,6 +192,16 @@ TEST_F(Conducting, CompilesWhenTheShelfCannotBeWrittenOrOpened) {
 
   machine.shelf.reset();
   EXPECT_EQ(job_of().cache.bypassed, 1);
+}
+
+TEST_F(Conducting, LosesItsShelfOnlyWhenTheDiskIsShort) {
+  job_of();
+  farm.is_down = true;
+  reclaim_space(machine, 0, {});
+  EXPECT_EQ(job_of().cache.hits, 1);
+
+  reclaim_space(machine, UINT64_MAX, {});
+  EXPECT_EQ(job_of().cache.hits, 0);
 }
 
 TEST_F(Conducting, ReplacesTheStoredResultAfterNoCacheOrAFailedAudit) {
