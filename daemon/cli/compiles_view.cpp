@@ -34,21 +34,6 @@ std::string cache_line(const protocol::CacheUse& cache) {
   return line + ".\n";
 }
 
-std::string helpers_line(const protocol::Job& job) {
-  std::map<std::string, std::size_t> counts;
-  for (const Compile& compile : job.report.compiles) {
-    if (!compile.worker.empty() && compile.worker != job.worker) ++counts[compile.worker];
-  }
-  // A job that is queued again has no worker to tell its helpers from.
-  if (counts.empty() || !job.worker) return "";
-  std::vector<std::string> helpers;
-  helpers.reserve(counts.size());
-  for (const auto& [name, count] : counts) {
-    helpers.push_back(fmt::format("{} ({})", printable(name), counted(count, "compile")));
-  }
-  return fmt::format("Helped by {}.\n", join(helpers, ", "));
-}
-
 Cell cache_cell(const Compile& compile) {
   const std::string note = compile.cache_note ? ": " + *compile.cache_note : "";
   if (!compile.cached) return compile.cache_note.value_or("miss");
@@ -82,6 +67,21 @@ std::string table_of_compiles(const protocol::Job& job, bool with_hits, Palette 
 }
 
 }  // namespace
+
+std::string helpers_line(const protocol::Job& job) {
+  std::map<std::string, std::size_t> counts;
+  for (const Compile& compile : job.report.compiles) {
+    if (!compile.worker.empty() && compile.worker != job.worker) ++counts[compile.worker];
+  }
+  // A job that is queued again has no worker to tell its helpers from.
+  if (counts.empty() || !job.worker) return "";
+  std::vector<std::string> helpers;
+  helpers.reserve(counts.size());
+  for (const auto& [name, count] : counts) {
+    helpers.push_back(fmt::format("{} ({})", printable(name), counted(count, "compile")));
+  }
+  return fmt::format("Helped by {}.\n", join(helpers, ", "));
+}
 
 std::string cache_lines(const protocol::Job& job) {
   return cache_line(job.report.cache) + helpers_line(job);

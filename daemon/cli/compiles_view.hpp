@@ -9,7 +9,10 @@
 /// A job's compiles as people read them. Each is empty where there is nothing to tell.
 namespace kernelfarm::cli {
 
-/// "Cache: 24 hits, 2 misses; saved 1 h 52 min.", and a line that names the workers that helped.
+/// Names the workers that helped.
+std::string helpers_line(const protocol::Job& job);
+
+/// "Cache: 24 hits, 2 misses; saved 1 h 52 min.", and the helpers' line.
 std::string cache_lines(const protocol::Job& job);
 
 /// The GPU compiles that ran, the longest first, each with why it was no hit.

@@ -167,7 +167,7 @@ Result<ExitCode> follow_job(client::FarmClient& farm, Job job, client::LogPositi
   }
   const std::string download =
       fmt::format("Download them with `kernelfarm job artifacts {} --out DIR`.", id);
-  console.print(job_ending(*ended, download, console.palette()));
+  console.print(job_ending(*ended, download, flags.follow, console.palette()));
   console.report(*ended);
   return exit_code_of(ended->state);
 }

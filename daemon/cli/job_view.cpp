@@ -196,12 +196,14 @@ std::string job_details(const Job& job, Time now, Palette palette) {
                      error_summary(job.report.summary, palette)});
 }
 
-std::string job_ending(const Job& job, std::string_view where_artifacts_are, Palette palette) {
+std::string job_ending(const Job& job, std::string_view where_artifacts_are, bool after_log,
+                       Palette palette) {
   std::string artifacts = artifacts_table(job.report.artifacts, palette);
   if (!artifacts.empty()) artifacts += fmt::format("\n{}\n", printable(where_artifacts_are));
-  return "\n" + paragraphs({misses_table(job, palette), cache_lines(job),
-                            warning_lines(job, palette), artifacts,
-                            error_summary(job.report.summary, palette), verdict_on(job, palette)});
+  return "\n" +
+         paragraphs({misses_table(job, palette), after_log ? helpers_line(job) : cache_lines(job),
+                     warning_lines(job, palette), artifacts,
+                     error_summary(job.report.summary, palette), verdict_on(job, palette)});
 }
 
 }  // namespace kernelfarm::cli

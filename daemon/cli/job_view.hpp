@@ -25,8 +25,8 @@ std::string job_details(const protocol::Job& job, Time now, Palette palette);
 
 /// How a finished job ended: its use of the cache, its warnings, its artifacts or its ERROR
 /// Summary, and a verdict. `where_artifacts_are` is a sentence that follows the artifacts, if there
-/// are any.
+/// are any. `after_log` leaves out the cache's totals, which the log has given.
 std::string job_ending(const protocol::Job& job, std::string_view where_artifacts_are,
-                       Palette palette);
+                       bool after_log, Palette palette);
 
 }  // namespace kernelfarm::cli

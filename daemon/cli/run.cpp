@@ -101,7 +101,7 @@ Result<ExitCode> run_here(const RunFlags& flags, Console& console) {
   const protocol::Job job = local.finish(pipeline::run(plan, machine, local, stop.token()));
   const std::string where = fmt::format("They are in {}, until this track's next run.",
                                         pipeline::build_folder(machine, plan.track.id).string());
-  console.print(job_ending(job, where, console.palette()));
+  console.print(job_ending(job, where, /*after_log=*/true, console.palette()));
   console.report(job);
   return exit_code_of(job.state);
 }
