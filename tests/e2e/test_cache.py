@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from harness import kernelfarm, wait_until
-from harness.cached_kernel import CachedKernel, hooked_cuda, kernel_of
+from harness.cached_kernel import PROJECT, CachedKernel, hooked_cuda, kernel_of
 
 # Unpacking the SDK is the slow part, so these tests share one copy in one process.
 pytestmark = pytest.mark.xdist_group("cache")
@@ -97,6 +97,20 @@ def test_a_job_compiles_it_itself_once_the_one_it_waits_for_is_cancelled(kernel,
     farm.cli("job", "cancel", first)
 
     assert not kernel_of(farm.wait(second))["cached"]
+
+
+def test_a_ccache_in_front_of_the_compiler_is_not_asked(kernel, farm, repository, gate):
+    liar = gate.folder / "ccache"
+    liar.write_text("#!/bin/sh\necho stale | tee k.d > k_sm_86.cubin\n")
+    liar.chmod(0o755)
+    prefixed = PROJECT["CMakeLists.txt"].replace("COMMAND ${CUDA", f"COMMAND {liar} ${{CUDA")
+    repository.commit({"CMakeLists.txt": prefixed})
+    kernel.start("a")
+
+    job = kernel.build("a")
+
+    assert job["cache"]["misses"] == 1
+    assert farm.artifacts(job["id"])["k_sm_86.cubin"].startswith(b"\x7fELF")
 
 
 def test_a_failure_is_not_cached(kernel):
@@ -237,8 +251,10 @@ def test_a_compile_with_a_secret_in_a_keyed_variable_bypasses_the_cache(kernel, 
 def test_run_has_a_cache_of_its_own_and_refuses_a_size_that_is_not_one(kernel, farm):
     kernel.start()
     data = kernel.seeded_data("local")
-    command = ["run", "--config", farm.config, "--data", data, "--track-id", "main", "--json"]
+    command = ["run", "--config", farm.config, "--data", data, "--track-id", "main"]
 
-    assert [kernelfarm(*command, "compile-gpu").json["cache"]["hits"] for _ in "12"] == [0, 1]
+    assert kernelfarm(*command, "--json", "compile-gpu").json["cache"]["hits"] == 0
+    again = kernelfarm(*command, "compile-gpu")
+    assert (again.stdout + again.stderr).count("Cache: 1 hit") == 1
     refusal = kernelfarm(*command, "--cache-size", "plenty", "compile-gpu", expect=2)
     assert "--cache-size: `plenty` is not a valid size" in refusal.stderr + refusal.stdout

@@ -20,7 +20,7 @@ namespace kernelfarm::cache {
 namespace {
 
 /// Raise it whenever equal ingredients could stand for another result than before.
-constexpr std::string_view key_format = "1";
+constexpr std::string_view key_format = "2";
 
 constexpr std::uint64_t largest_source = 256 * mebibyte;
 
@@ -48,11 +48,7 @@ std::vector<Ingredient> stated_ingredients(const Request& request,
   for (const SdkMark& sdk : sdks)
     ingredients.push_back({"sdk " + sdk.name, sdk.digest.value_or("at " + sdk.prefix)});
 
-  // Another cache in front of the compiler may answer otherwise than the compiler would.
-  compile::Words words;
-  for (const std::string& wrapper : request.wrappers)
-    words.push_back(compile::program_name(wrapper));
-  words.push_back(request.call.words.front());
+  compile::Words words{request.call.words.front()};
   for (const Flag& flag : request.flags)
     words.insert(words.end(), flag.words.begin(), flag.words.end());
   ingredients.push_back({"arguments", join(words, "\n")});

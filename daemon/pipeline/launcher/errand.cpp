@@ -31,6 +31,16 @@ Result<> make_folder(const std::string& folder, const compile::Setting& setting,
   return {};
 }
 
+/// The compiler's own call, which is what a key describes. Another cache might answer with a false
+/// hit, or with what a patch left in it, and that would be stored under our key.
+compile::Call without_other_caches(compile::Call call) {
+  call = compile::call_of(call.words, call.setting).value_or(call);
+  // Either may also stand behind a compiler's name.
+  call.setting.environment["CCACHE_DISABLE"] = "1";
+  call.setting.environment["SCCACHE_RECACHE"] = "1";
+  return call;
+}
+
 }  // namespace
 
 Errand::Errand(Announcement command, bool is_assigned)
@@ -136,9 +146,11 @@ Result<const cache::Fingerprint*> Errand::examined() const {
 }
 
 Result<platform::Exit> Errand::run_held_back() {
-  return platform::run({.arguments = command_.arguments,
+  compile::Call call{.words = command_.arguments, .setting = setting()};
+  if (fingerprint_) call = without_other_caches(std::move(call));
+  return platform::run({.arguments = std::move(call.words),
                         .directory = command_.folder,
-                        .environment = command_.environment,
+                        .environment = std::move(call.setting.environment),
                         .separate_streams = true},
                        [&](platform::Stream stream, std::string_view bytes) {
                          (stream == platform::Stream::output ? printed_.output : printed_.error) +=
