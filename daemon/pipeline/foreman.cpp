@@ -1,6 +1,5 @@
 #include "foreman.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <tuple>
 #include <utility>
@@ -17,12 +16,8 @@ namespace {
 
 constexpr Need brief_need{.brief = true};
 constexpr Duration pause_between_asks = std::chrono::milliseconds(50);
-
 /// The other job may have a queue of compiles before this one.
-double seconds_to_wait_for(const protocol::CompileCost& expected) {
-  constexpr double half_an_hour = 1800;
-  return std::max(half_an_hour, 4 * expected.seconds);
-}
+constexpr Duration patience_with_other_job = std::chrono::minutes(30);
 
 }  // namespace
 
@@ -47,19 +42,7 @@ void Foreman::conduct(launcher::Launch& launch, const Place& place) {
   if (!task) return bypass(launch, task.error());
 
   const Turns::Turn turn = turns_.take(task->wanted.key, launch.ended());
-  Finding found = await_finding(*task);
-  if (found.hit && !launch.ended().stop_requested()) {
-    if (!found.hit->is_ours && is_due_for_audit(task->wanted.key)) {
-      return audit(*task, *found.hit, place);
-    }
-    if (replay(*task, *found.hit)) return;
-    found.obstacle = "its cached result could not be replayed";
-  }
-  if (!launch.ended().stop_requested()) {
-    tally_.miss(task->listed, task->cache.explain(found, task->wanted.output, task->fingerprint,
-                                                  surroundings_, launch.ended()));
-    if (const std::optional<Made> made = make(*task, place)) store(*task, *made);
-  }
+  answer(*task, place);
   task->cache.give_up(task->wanted.key);
 }
 
@@ -85,9 +68,7 @@ Result<Foreman::Task> Foreman::examine(launcher::Launch& launch) {
   if (!is_sha256(fingerprint.key) || fingerprint.outputs.empty()) {
     return fail(ErrorCode::invalid_input, "its launcher gave no key or no output");
   }
-  const auto is_secret = [this](const std::string& text) {
-    return journal_.redacted(text) != text;
-  };
+  const auto is_secret = [this](const std::string& text) { return holds_secret(text); };
   if (involves_secret(launch.announcement(), fingerprint, is_secret)) {
     return fail(ErrorCode::forbidden, "its arguments or variables hold a secret");
   }
@@ -114,6 +95,22 @@ void Foreman::bypass(launcher::Launch& launch, const Error& reason) {
   tally_.compiled(std::move(listed), *cost);
 }
 
+void Foreman::answer(Task& task, const Place& place) {
+  const std::stop_token ended = task.launch.ended();
+  Finding found = await_finding(task);
+  if (found.hit && !ended.stop_requested()) {
+    if (!found.hit->is_ours && is_due_for_audit(task.wanted.key)) {
+      return audit(task, *found.hit, place);
+    }
+    if (replay(task, *found.hit)) return;
+    found.obstacle = "its cached result could not be replayed";
+  }
+  if (ended.stop_requested()) return;
+  tally_.miss(task.listed, task.cache.explain(found, task.wanted.output, task.fingerprint,
+                                              surroundings_, ended));
+  if (const std::optional<Made> made = make(task, place)) store(task, *made);
+}
+
 Finding Foreman::await_finding(Task& task) {
   const std::stop_token ended = task.launch.ended();
   const Stopwatch wait_watch;
@@ -122,8 +119,12 @@ Finding Foreman::await_finding(Task& task) {
     Finding found = task.cache.look_up({task.wanted.key, task.wanted.output}, ended);
     if (!found.compiling_in) return found;
     const protocol::JobId other = *found.compiling_in;
-    if (wait_watch.seconds() > seconds_to_wait_for(task.wanted.need.expected)) {
+    if (wait_watch.elapsed() > patience_with_other_job) {
       return {.obstacle = fmt::format("job {} took too long over it", other)};
+    }
+    if (wait_watch.seconds() >= task.wanted.need.expected.seconds) {
+      // The other job may be waiting for a key that ninja reaches here only after this one.
+      task.cache.give_up_unless([this](const std::string& key) { return turns_.is_taken(key); });
     }
     if (std::exchange(awaited, other) != other) {
       journal_.remark(fmt::format("Waiting for job {} to compile {}", other, task.wanted.output));
@@ -191,14 +192,23 @@ std::optional<Foreman::Made> Foreman::make(Task& task, const Place& place) {
 }
 
 void Foreman::store(Task& task, const Made& made) {
-  if (made.result) {
+  const Result<> shareable = check_shareable(task, made);
+  if (shareable) {
     task.cache.store({task.wanted.key, task.wanted.output, *made.result, made.cost},
                      made.by_helper);
   } else if (!task.launch.ended().stop_requested()) {
     journal_.remark(fmt::format("{} is not stored in the cache: {:.300}", task.wanted.output,
-                                made.result.error().message));
+                                shareable.error().message));
   }
   tally_.compiled(task.listed, made.cost);
+}
+
+Result<> Foreman::check_shareable(const Task& task, const Made& made) const {
+  KF_TRY(made.result);
+  KF_LET(const auto pack, task.cache.shelf().read(*made.result));
+  KF_LET(const auto printed, cache::printed_in(pack));
+  if (!holds_secret(printed.output) && !holds_secret(printed.error)) return {};
+  return fail(ErrorCode::forbidden, "its compiler printed a secret");
 }
 
 std::optional<protocol::CompileCost> Foreman::run_compile(launcher::Launch& launch,
@@ -218,6 +228,10 @@ std::optional<protocol::CompileCost> Foreman::run_compile(launcher::Launch& laun
 
 Admission::Seat Foreman::seat_for(const launcher::Launch& launch, const Need& need) const {
   return machine_.admission->take(need, launch.ended());
+}
+
+bool Foreman::holds_secret(const std::string& text) const {
+  return journal_.redacted(text) != text;
 }
 
 bool Foreman::is_due_for_audit(const std::string& key) const {

@@ -31,7 +31,8 @@ class Foreman {
           Journal& journal);
 
   void conduct(launcher::Launch& launch, const Place& place);
-  /// The `Triage` of a look-ahead. Other jobs wait for a miss as if its launch had come.
+  /// The `Triage` of a look-ahead. Other jobs wait for a miss as if its launch had come, unless
+  /// this job is itself kept waiting.
   Result<std::optional<Wanted>> triage(launcher::Launch& launch);
 
   /// Once no launch is left: lets other jobs have the keys that were not compiled, waits briefly
@@ -58,6 +59,8 @@ class Foreman {
   /// Fails with the reason to bypass the cache.
   Result<Task> examine(launcher::Launch& launch);
   void bypass(launcher::Launch& launch, const Error& reason);
+  /// From the cache or by a compile. The caller has the key's turn.
+  void answer(Task& task, const Place& place);
   Finding await_finding(Task& task);
   /// Gives whether the hit was sound.
   bool replay(Task& task, const Finding::Hit& hit);
@@ -65,11 +68,14 @@ class Foreman {
   /// Nothing if the compile failed or its launcher went.
   std::optional<Made> make(Task& task, const Place& place);
   void store(Task& task, const Made& made);
+  /// Fails for a result that other jobs must not get.
+  Result<> check_shareable(const Task& task, const Made& made) const;
   /// Gives the cost of a success. A compile that is killed for memory gets another seat, alone.
   std::optional<protocol::CompileCost> run_compile(launcher::Launch& launch, const Wanted& compile,
                                                    Admission::Seat& seat);
 
   [[nodiscard]] Admission::Seat seat_for(const launcher::Launch& launch, const Need& need) const;
+  [[nodiscard]] bool holds_secret(const std::string& text) const;
   /// The same for a key throughout the job.
   [[nodiscard]] bool is_due_for_audit(const std::string& key) const;
   [[nodiscard]] std::string shown(const std::string& path) const;

@@ -47,6 +47,7 @@ class JobCache {
   /// Its pack is on the shelf.
   void store(const protocol::CacheEntry& entry, bool from_helper);
   void give_up(const std::string& key) { shared_.give_up(key); }
+  void give_up_unless(const SharedCache::KeyTest& is_kept) { shared_.give_up_unless(is_kept); }
   /// For a hit that was damaged or wrong.
   void discard(const protocol::CacheEntry& entry);
 

@@ -77,15 +77,19 @@ void SharedCache::give_up(const std::string& key) {
   post([this, key](const std::stop_token& stop) { return farm_.cache->give_up(key, stop); });
 }
 
-void SharedCache::close(Duration patience, const std::stop_token& stop) {
+void SharedCache::give_up_unless(const KeyTest& is_kept) {
   std::unique_lock lock(mutex_);
-  const auto unused = claims_;
+  const auto claims = claims_;
   lock.unlock();
-  for (const auto& claim : unused) {
-    give_up(claim.first);
+  for (const auto& claim : claims) {
+    if (!is_kept(claim.first)) give_up(claim.first);
   }
+}
 
-  lock.lock();
+void SharedCache::close(Duration patience, const std::stop_token& stop) {
+  give_up_unless([](const std::string& /*key*/) { return false; });
+
+  std::unique_lock lock(mutex_);
   changed_.wait_for(lock, stop, patience, [this] { return errands_.empty() || is_away(); });
   lock.unlock();
   runner_.request_stop();

@@ -22,6 +22,8 @@ namespace kernelfarm::pipeline {
 /// question then has an empty answer, and all that is sent goes in the background. Thread-safe.
 class SharedCache {
  public:
+  using KeyTest = std::function<bool(const std::string&)>;
+
   /// Packs pass through the shelf.
   SharedCache(FarmLink farm, cache::Shelf shelf, Journal& journal);
 
@@ -35,6 +37,7 @@ class SharedCache {
   void dispute(const protocol::CacheEntry& entry);
   /// Does nothing unless other jobs wait for the key.
   void give_up(const std::string& key);
+  void give_up_unless(const KeyTest& is_kept);
 
   /// Gives up every key, and waits at most `patience` for what is being sent.
   void close(Duration patience, const std::stop_token& stop);

@@ -258,6 +258,12 @@ Result<std::vector<Ingredient>> ingredients_in(const ByteSource& pack) {
   return std::move(summary.ingredients);
 }
 
+Result<Printed> printed_in(const ByteSource& pack) {
+  PackReader reader(pack);
+  KF_LET(ResultHead head, read_result_head(reader));
+  return std::move(head.printed);
+}
+
 Result<std::vector<std::string>> differing_outputs(const ByteSource& one, const ByteSource& other) {
   KF_LET(const Summary first, summarize_result(one));
   KF_LET(const Summary second, summarize_result(other));

@@ -23,8 +23,9 @@ Result<> pack_result(const Fingerprint& compile, const Printed& printed, const B
 /// Writes the outputs. Fails as `corrupt`, leaving none, if the pack is damaged or another key's.
 Result<Printed> unpack_result(const ByteSource& pack, const Fingerprint& compile);
 
-/// These two read a result's pack, and touch no file.
+/// These three read a result's pack, and touch no file.
 Result<std::vector<Ingredient>> ingredients_in(const ByteSource& pack);
+Result<Printed> printed_in(const ByteSource& pack);
 /// The outputs whose bytes differ between two results of one compile.
 Result<std::vector<std::string>> differing_outputs(const ByteSource& one, const ByteSource& other);
 

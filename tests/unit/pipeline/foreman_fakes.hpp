@@ -44,7 +44,7 @@ struct ScriptedLaunch : launcher::Launch {
     return launcher::Ran{.succeeded = true, .cost = {.seconds = 200, .peak_memory_bytes = 4096}};
   }
   Result<> pack_result(const ByteSink& sink) override {
-    return cache::pack_result(fingerprint, {}, sink);
+    return cache::pack_result(fingerprint, printed, sink);
   }
   Result<> replay(const ByteSource& result) override {
     KF_TRY(cache::unpack_result(result, fingerprint));
@@ -61,6 +61,7 @@ struct ScriptedLaunch : launcher::Launch {
   std::string makes;
   launcher::Announcement command;
   cache::Fingerprint fingerprint;
+  cache::Printed printed;
   std::optional<Error> uncacheable;
   std::function<void()> while_running;
   bool fails = false;
@@ -93,7 +94,9 @@ struct MemoryFarm : pipeline::FarmPacks, pipeline::FarmCache {
     const std::scoped_lock lock(mutex);
     ++look_ups;
     if (is_down) return fail(ErrorCode::unreachable, "nobody listens");
-    if (look_ups <= busy_answers) return protocol::CacheAnswer{.compiling_in = 41};
+    if (look_ups <= busy_answers || (is_busy_with && is_busy_with(query.key))) {
+      return protocol::CacheAnswer{.compiling_in = 41};
+    }
     const auto found = entries.find(query.key);
     if (found == entries.end()) return protocol::CacheAnswer{.nearest = latest};
     return protocol::CacheAnswer{.hit = found->second};
@@ -123,6 +126,7 @@ struct MemoryFarm : pipeline::FarmPacks, pipeline::FarmCache {
   std::vector<std::string> disputed;
   int look_ups = 0;
   int busy_answers = 0;  ///< So many of the first answers name another job.
+  std::function<bool(const std::string&)> is_busy_with;  ///< Asked under the lock.
   bool is_down = false;
 };
 

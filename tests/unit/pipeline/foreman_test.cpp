@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
@@ -251,6 +252,18 @@ TEST_F(Conducting, KeepsSecretsAndUncacheableCompilesFromTheFarm) {
   EXPECT_TRUE(farm.packs.empty());
 }
 
+TEST_F(Conducting, StoresNoResultWhoseMessagesHoldASecret) {
+  for (const auto stream : {&cache::Printed::output, &cache::Printed::error}) {
+    ScriptedLaunch leaky = compile();
+    leaky.printed.*stream = "warning: the password is hunter2";
+    EXPECT_EQ(job_of(leaky).cache.misses, 1);
+    EXPECT_EQ(built(), "code of one");
+    EXPECT_THAT(logged, HasSubstr("is not stored in the cache: its compiler printed a secret"));
+  }
+  EXPECT_TRUE(farm.packs.empty());
+  EXPECT_EQ(farm.given_up.size(), 2U);
+}
+
 TEST_F(Conducting, NamesTheHelperAndCompilesHereIfItsResultIsUnsound) {
   ScriptedLaunch helpers = compile();
   test::must(helpers.run());
@@ -279,6 +292,23 @@ TEST_F(Conducting, KeepsALookAheadsClaimForItsLaunchAndGivesUpTheRest) {
 
   EXPECT_EQ(farm.look_ups, 2);
   EXPECT_THAT(farm.given_up, ElementsAre(unreached.fingerprint.key));
+}
+
+TEST_F(Conducting, GivesUpALookAheadsClaimWhileItWaitsForAJobThatMayNeedIt) {
+  ScriptedLaunch first = compile("one");
+  ScriptedLaunch later = compile("two");
+  farm.is_busy_with = [&](const std::string& key) {
+    constexpr int endless = 200;
+    return key == first.fingerprint.key && farm.given_up.empty() && farm.look_ups < endless;
+  };
+  job([&](Foreman& foreman) {
+    EXPECT_TRUE(test::must(foreman.triage(later)));
+    foreman.conduct(first, place);
+    const std::scoped_lock lock(farm.mutex);
+    EXPECT_THAT(farm.given_up, ElementsAre(later.fingerprint.key));
+  });
+
+  EXPECT_EQ(first.runs, 1);
 }
 
 }  // namespace
