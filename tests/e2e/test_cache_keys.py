@@ -40,7 +40,7 @@ def header_seen_if(condition, command):
 
 
 CHANGES = {
-    "nvcc_host_pass": header_seen_if("!__CUDA_ARCH__", f"{NVCC} -c -arch=sm_86 -I %/.. %/k.cu"),
+    "nvcc_host_pass": header_seen_if("!__CUDA_ARCH__", "nvcc -c -arch=sm_86 -I %/.. %/k.cu"),
     "nvcc_first_arch": header_seen_if(
         "__CUDA_ARCH__ == 750", f"{NVCC} --fatbin -t2 {TWO_SM} %/k.cu"
     ),

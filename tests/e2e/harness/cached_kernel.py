@@ -13,19 +13,21 @@ if [ -e "$PTXAS_HOOK" ]; then . "$PTXAS_HOOK"; fi
 exec "$(dirname "$0")/../../bin/ptxas" "$@"
 """
 
+# The runtime's headers are skipped, as they are most of a tiny kernel's compile and of its scans.
 PROJECT = {
     "CMakeLists.txt": """cmake_minimum_required(VERSION 3.20)
 project(cached LANGUAGES NONE)
 add_custom_command(OUTPUT ready VERBATIM COMMAND sh ${PROJECT_SOURCE_DIR}/prepare.sh)
 add_custom_command(OUTPUT k_sm_86.cubin DEPENDS ready VERBATIM
   COMMAND ${CUDA_TOOLKIT_ROOT_DIR}/bin/nvcc -arch=sm_86 --cubin ${PROJECT_SOURCE_DIR}/k.cu
-          -MD -MF k.d -o k_sm_86.cubin)
+          -D__CUDA_RUNTIME_H__ -MD -MF k.d -o k_sm_86.cubin)
 add_custom_target(kernels ALL DEPENDS k_sm_86.cubin)
 """,
     "prepare.sh": "touch ready\n",
     "k.h": "#define GAIN 2\n",
     "k.cu": '#include "k.h"\n'
-    'extern "C" __global__ void scale(float* x) { int unheeded; *x = *x * GAIN + 1; }\n',
+    'extern "C" __attribute__((global)) void scale(float* x)'
+    " { int unheeded; *x = *x * GAIN + 1; }\n",
 }
 
 

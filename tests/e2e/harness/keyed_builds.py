@@ -3,7 +3,8 @@
 from .farm import write_config
 from .program import kernelfarm
 
-NVCC = "nvcc -Wno-deprecated-gpu-targets"
+# Both skip the runtime's headers, which are most of a tiny kernel's compile and of its scans.
+NVCC = "nvcc -Wno-deprecated-gpu-targets -D__CUDA_RUNTIME_H__"
 HIPCC = "hipcc -nogpuinc"
 
 
