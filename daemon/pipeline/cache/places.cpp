@@ -62,7 +62,8 @@ Result<fs::path> Places::enter(const fs::path& path) {
   std::error_code reason;
   fs::path real = platform::real_path(path, reason);
   if (reason) return os_error(reason, "find " + path.string());
-  if (platform::is_link(path)) {
+  // On Windows a mounted volume or a deduplicated file is a link that leads to itself.
+  if (platform::is_link(path) && real != path) {
     if (in_project(path)) visited_.insert(path.generic_string());
     return follow(real);
   }
