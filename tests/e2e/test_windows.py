@@ -1,4 +1,4 @@
-"""The Windows service and its installer, under Wine, with a coordinator on Linux."""
+"""The Windows program, service and installer, under Wine, with a coordinator on Linux."""
 
 import shutil
 import zipfile
@@ -11,6 +11,13 @@ pytestmark = [pytest.mark.extended, pytest.mark.xdist_group("windows")]
 
 PROGRAM = r"C:\Program Files\kernelfarm\kernelfarm.exe"
 SERVICE_KEY = r"HKLM\SYSTEM\CurrentControlSet\Services\kernelfarm-worker"
+
+KERNEL_EDGE = (
+    "build kernel.cubin: CUSTOM_COMMAND\n"
+    r'  COMMAND = cmd.exe /C "cd /D "C:\my data\work\main\build\kernels"'
+    r" && nvcc -arch=sm_86 --cubin k.cu -o k.cubin"
+    r' && C:\windows\cmake.exe -E copy k.cubin ..\kernel.cubin"'
+)
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +39,11 @@ def windows(tmp_path_factory):
     shutil.rmtree(prefix)
 
 
+@pytest.fixture(scope="module")
+def compiler(windows):
+    return windows.install_stand_ins().read_bytes()
+
+
 def service(windows, *args, **options):
     return windows.run(windows_build() / "kernelfarm.exe", "service", *args, **options)
 
@@ -44,8 +56,7 @@ def msiexec(windows, verb, folder, *args):
     windows.run("msiexec", verb, windows_path(folder / "kernelfarm.msi"), "/qn", *args)
 
 
-def start_farm(farm, windows, gate_file):
-    compiler = windows.install_stand_ins().read_bytes()
+def start_farm(farm, compiler, gate_file):
     archive = write_archive(farm.folder / "toy.zip", {"bin/toycc.exe": compiler})
     sdk = {"name": "toy", "version": "1.0", "platform": "windows-amd64"}
     track = {
@@ -61,10 +72,10 @@ def start_farm(farm, windows, gate_file):
 
 
 def test_a_worker_lives_from_installation_through_an_upgrade_to_removal(
-    farm, windows, packages, tmp_path
+    farm, windows, compiler, packages, tmp_path
 ):
     gate_file = tmp_path / "gate"
-    start_farm(farm, windows, gate_file)
+    start_farm(farm, compiler, gate_file)
     folder = windows.drive / "ProgramData/kernelfarm-worker"
     token = (farm.data / "enrol.token").read_text().strip()
 
@@ -108,6 +119,40 @@ def test_a_worker_lives_from_installation_through_an_upgrade_to_removal(
     assert state(windows) == "not-installed"
     assert not (windows.drive / "Program Files/kernelfarm/kernelfarm.exe").exists()
     assert (folder / "data/identity/credential").read_text() == credential
+
+
+def test_a_launched_compile_misses_the_cache_and_then_hits_it(windows, compiler, tmp_path):
+    configured, compiles = tmp_path / "configured", tmp_path / "compiles"
+    for folder in ("CMakeFiles", "kernels"):
+        (configured / folder).mkdir(parents=True)
+    (configured / "CMakeFiles/rules.ninja").touch()
+    (configured / "build.ninja").write_text(KERNEL_EDGE + "\n", newline="\r\n")
+    files = {"bin/nvcc.exe": compiler, "nvvm/libdevice/libdevice.bc": "bitcode"}
+    archive = archive_entry(write_archive(tmp_path / "toy.zip", files)) | {"url": "toy.zip"}
+    sdk = {"name": "toy", "version": "1.0", "platform": "windows-amd64", "archives": [archive]}
+    track = {
+        "repository": "C:/repository",
+        "sdks": {"toy": "1.0"},
+        "env": {"CONFIGURED": windows_path(configured), "COMPILES": windows_path(compiles)},
+    }
+    config = write_config(tmp_path / "farm.yaml", {"main": track}, [sdk])
+    flags = ["--config", windows_path(config), "--data", r"C:\my data", "--track-id", "main"]
+
+    def build(source):
+        (configured / "kernels/k.cu").write_text(source)
+        ran = windows.run(
+            windows_build() / "kernelfarm.exe", "run", *flags, "--json", "compile-gpu"
+        )
+        assert "warning: a stand-in compiled this" in ran.stderr
+        assert (windows.drive / "my data/work/main/build/kernel.cubin").read_text() == source
+        (kernel,) = ran.json["compiles"]
+        assert kernel["output"] == "kernels/k.cubin"
+        return kernel
+
+    assert not build("one")["cached"]
+    assert build("one")["cached"]
+    assert "k.cu" in build("two")["cache_note"]
+    assert len(compiles.read_text().splitlines()) == 2
 
 
 def test_the_coordinator_runs_as_a_service_and_a_failed_start_is_explained(windows, tmp_path):
