@@ -35,7 +35,7 @@ Foreman::Foreman(const protocol::Plan& plan, const Machine& machine, FarmLink fa
 void Foreman::conduct(launcher::Launch& launch, const Place& place) {
   if (!launch.announcement().is_gpu_compile) {
     // The launcher itself tells ninja how the command ended.
-    if (const Admission::Seat seat = seat_for(launch, {})) std::ignore = launch.run();
+    if (const Admission::Seat seat = seat_for(launch, {.light = true})) std::ignore = launch.run();
     return;
   }
   Result<Task> task = examine(launch);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -93,6 +94,15 @@ TEST_F(Conducting, RunsAnyOtherCommandOnceAndListsNothing) {
   EXPECT_TRUE(job_of(other).compiles.empty());
   EXPECT_EQ(other.runs, 1);
   EXPECT_EQ(logged, "");
+}
+
+TEST_F(Conducting, SetsAsideLessThanAKernelsMemoryForAnyOtherCommand) {
+  machine.admission = std::make_shared<Admission>(2, 2 * gibibyte);
+  ScriptedLaunch other = compile();
+  other.command.is_gpu_compile = false;
+  other.while_running = [this] { EXPECT_TRUE(machine.admission->try_take({})); };
+  job_of(other);
+  EXPECT_EQ(other.runs, 1);
 }
 
 TEST_F(Conducting, ExpectsTheCostThatThePlanGivesOrElseTheShelfs) {
