@@ -5,15 +5,12 @@
 #include <utility>
 
 #include "kernelfarm/base/bytes.hpp"
+#include "kernelfarm/protocol/reserve.hpp"
 
 namespace kernelfarm::pipeline {
 namespace {
 
-/// A Cycles kernel takes 1 to 2 GB.
-constexpr std::uint64_t unknown_kernel_memory = 1536 * mebibyte;
 constexpr std::uint64_t unknown_light_memory = 256 * mebibyte;
-/// Far above any machine, and low enough that sums cannot overflow.
-constexpr std::uint64_t most_counted_memory = std::uint64_t{1} << 50U;
 /// Above the number of kernels in a build, so that it seldom upsets the order.
 constexpr int most_overtakings = 64;
 constexpr int least_brief_seats = 2;
@@ -26,9 +23,8 @@ double seconds_to_expect(const Need& need) {
 }  // namespace
 
 std::uint64_t memory_to_reserve(const Need& need) {
-  const std::uint64_t peak = std::min(need.expected.peak_memory_bytes, most_counted_memory);
-  if (peak == 0) return need.light ? unknown_light_memory : unknown_kernel_memory;
-  return peak + (peak / 5);
+  if (need.light && need.expected.peak_memory_bytes == 0) return unknown_light_memory;
+  return protocol::memory_for_compile(need.expected);
 }
 
 Seating::Seating(int cores, std::uint64_t memory_bytes)

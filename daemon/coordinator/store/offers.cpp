@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "kernelfarm/protocol/json.hpp"
+#include "kernelfarm/protocol/reserve.hpp"
 #include "kernelfarm/store/store.hpp"
 
 #include "attempts.hpp"
@@ -52,7 +53,7 @@ Result<> Store::offer(const Lease& lease, const protocol::Offering& offering) {
     }
     return sql.run(insert, attempt.job_id, attempt.number, compile.key, offering.on_branch,
                    std::llround(compile.expected.seconds * 1000),
-                   compile.expected.peak_memory_bytes, stored, lease.worker);
+                   protocol::memory_for_compile(compile.expected), stored, lease.worker);
   });
 }
 

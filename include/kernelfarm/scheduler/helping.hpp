@@ -48,8 +48,8 @@ struct LedJob {
 
 struct OpenOffer {
   std::int64_t id = 0;
-  std::size_t job = 0;  ///< Its place among the jobs.
-  protocol::CompileCost expected;
+  std::size_t job = 0;             ///< Its place among the jobs.
+  protocol::CompileCost expected;  ///< With the memory that a helper sets aside as its peak.
 };
 
 struct Pairing {

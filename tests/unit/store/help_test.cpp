@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "kernelfarm/base/bytes.hpp"
+
 #include "store_fixture.hpp"
 
 namespace kernelfarm::store {
@@ -74,6 +76,16 @@ TEST_F(StoreHelp, AnOfferConcernsOneHelperAndItsResultReachesTheLeader) {
   EXPECT_EQ(status.helper, "a");
   EXPECT_EQ(status.report.cost.seconds, 3);
   EXPECT_FALSE(must(store->withdraw_offer(leader, "k", true)));
+}
+
+TEST_F(StoreHelp, AHelperGetsOnlyAsManyUnmeasuredCompilesAsItWouldStart) {
+  auto a = join("a", 8);
+  a.facts.memory_bytes = 4 * gibibyte;
+  must(store->check_in(a));
+  for (const char* key : {"first", "second", "third"}) {
+    offer(key);
+  }
+  EXPECT_EQ(orders_of(a).size(), 2U);
 }
 
 TEST_F(StoreHelp, AWorkerThatDoesNotSayThatItHelpsGetsNothing) {
