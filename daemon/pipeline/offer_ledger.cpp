@@ -25,6 +25,7 @@ void OfferLedger::note_offered(const std::string& key, double expected_seconds) 
 }
 
 void OfferLedger::note_contested(const std::string& key) {
+  silent_since_.reset();
   if (const auto found = entries_.find(key); found != entries_.end()) {
     found->second.is_contested = true;
   }

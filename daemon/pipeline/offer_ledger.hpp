@@ -27,7 +27,7 @@ enum class Move : std::uint8_t {
 class OfferLedger {
  public:
   void note_offered(const std::string& key, double expected_seconds);
-  /// The coordinator would not give the offer back, so what is known of it is out of date.
+  /// The coordinator answers, but would not give the offer back: what is known of it is stale.
   void note_contested(const std::string& key);
   /// The offer is over. It is never made again.
   void note_closed(const std::string& key);

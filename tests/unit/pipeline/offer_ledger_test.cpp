@@ -84,6 +84,13 @@ TEST(OfferLedger, AContestedOfferWaitsForTheNextList) {
   EXPECT_EQ(ledger.move_for("k", second(1)), Move::race);
 }
 
+TEST(OfferLedger, ARefusalEndsAnOutageSoTheLeaderDoesNotAskOverAndOver) {
+  OfferLedger ledger = taken_at_zero(100);
+  ledger.note_silence(second(1));
+  ledger.note_contested("k");
+  EXPECT_EQ(ledger.move_for("k", second(20)), Move::wait);
+}
+
 TEST(OfferLedger, AClosedOfferThatTheCoordinatorStillHasIsAStray) {
   OfferLedger ledger = taken_at_zero(100);
   EXPECT_TRUE(ledger.strays_in(list_with(OfferState::taken)).empty());
