@@ -53,9 +53,9 @@ class Shop:
         (helper,) = CREW - {self.farm.job(job_id)["worker"]}
         return helper
 
-    def submit_and_stall_the_helper(self, **project):
+    def submit_and_stall_the_helper(self, architectures=("sm_75",), **project):
         self.apart.close()
-        job_id = self.submit(["sm_75", "sm_86"], **project)
+        job_id = self.submit(architectures, **project)
         wait_until(self.apart.is_holding, "the helper runs nvcc")
         return job_id, self.helper_of(job_id)
 
@@ -147,7 +147,7 @@ def test_a_compile_that_fails_on_a_helper_gives_the_usual_summary(shop, farm):
 
 
 def test_a_leader_compiles_chained_targets_while_its_helper_has_the_first(shop, farm):
-    job_id, helper = shop.submit_and_stall_the_helper(chained=True)
+    job_id, helper = shop.submit_and_stall_the_helper(["sm_75", "sm_86"], chained=True)
     leader = farm.job(job_id)["worker"]
     shop.seat.open()
     scratch = farm.worker_data(leader) / "scratch"
