@@ -6,11 +6,11 @@
 #include <string>
 
 #include "kernelfarm/launcher/launch.hpp"
+#include "kernelfarm/pipeline/turns.hpp"
 
 #include "job_cache.hpp"
 #include "placement.hpp"
 #include "tally.hpp"
-#include "turns.hpp"
 
 namespace kernelfarm::pipeline {
 

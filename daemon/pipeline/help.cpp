@@ -33,18 +33,6 @@ Result<> require_leaders_paths(const protocol::HelpOrder& order, const Machine& 
       .with_hint("Give the workers' data folders the same path.");
 }
 
-Result<std::vector<sdk::Installed>> provide_sdks(const protocol::HelpOrder& order,
-                                                 const Machine& machine,
-                                                 const std::stop_token& stop) {
-  const LogWriter to_own_log = [](std::string_view bytes) { log::debug("{}", trim(bytes)); };
-  std::vector<sdk::Installed> sdks;
-  for (const protocol::Sdk& sdk : order.sdks) {
-    KF_LET(auto installed, machine.sdks.provide(sdk, to_own_log, stop));
-    sdks.push_back(std::move(installed));
-  }
-  return sdks;
-}
-
 Result<Scratch> scratch_for(const protocol::HelpOrder& order, const Machine& machine,
                             const std::stop_token& stop) {
   if (!machine.sandbox_problem) return open_scratch(machine);
@@ -66,26 +54,36 @@ Result<protocol::HelpReport> compile_in_scratch(const protocol::HelpOrder& order
   return compile_apart(order.compile, stage, machine, stop);
 }
 
-Result<protocol::HelpReport> try_to_help(const protocol::HelpOrder& order, const Machine& machine,
-                                         FarmPacks& packs, const std::stop_token& stop) {
-  if (!machine.shelf) return fail(ErrorCode::io, "it cannot open its cache");
-  KF_TRY(protocol::check_name("track", order.track.id));
-  KF_TRY(require_leaders_paths(order, machine));
-  KF_LET(const auto sdks, provide_sdks(order, machine, stop));
-  KF_TRY(fetch_onto(*machine.shelf, order.compile.inputs, packs, stop));
-  KF_LET(auto report, compile_in_scratch(order, sdks, machine, stop));
-  if (report.result) KF_TRY(send_from(*machine.shelf, *report.result, packs, stop));
-  return report;
-}
-
 }  // namespace
 
-protocol::HelpReport help(const protocol::HelpOrder& order, const Machine& machine,
-                          FarmPacks& packs, const std::stop_token& stop) {
-  Result<protocol::HelpReport> report = try_to_help(order, machine, packs, stop);
-  if (machine.shelf) machine.shelf->evict();
-  if (!report) return {.problem = report.error().text()};
-  return *std::move(report);
+Result<std::vector<sdk::Installed>> provision_for(const protocol::HelpOrder& order,
+                                                  const Machine& machine,
+                                                  const std::stop_token& stop) {
+  KF_TRY(protocol::check_name("track", order.track.id));
+  KF_TRY(require_leaders_paths(order, machine));
+  const LogWriter to_own_log = [](std::string_view bytes) { log::debug("{}", trim(bytes)); };
+  std::vector<sdk::Installed> sdks;
+  for (const protocol::Sdk& sdk : order.sdks) {
+    KF_LET(auto installed, machine.sdks.provide(sdk, to_own_log, stop));
+    sdks.push_back(std::move(installed));
+  }
+  return sdks;
+}
+
+Result<protocol::HelpReport> help(const protocol::HelpOrder& order,
+                                  const std::vector<sdk::Installed>& sdks, const Machine& machine,
+                                  FarmPacks& packs, const std::stop_token& stop) {
+  if (!machine.shelf) return fail(ErrorCode::io, "it cannot open its cache");
+  const cache::Shelf& shelf = *machine.shelf;
+  const auto fetch_compile_and_send = [&]() -> Result<protocol::HelpReport> {
+    KF_TRY(fetch_onto(shelf, order.compile.inputs, packs, stop));
+    KF_LET(auto report, compile_in_scratch(order, sdks, machine, stop));
+    if (report.result) KF_TRY(send_from(shelf, *report.result, packs, stop));
+    return report;
+  };
+  Result<protocol::HelpReport> report = fetch_compile_and_send();
+  shelf.evict();
+  return report;
 }
 
 }  // namespace kernelfarm::pipeline

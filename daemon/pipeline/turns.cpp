@@ -1,4 +1,4 @@
-#include "turns.hpp"
+#include "kernelfarm/pipeline/turns.hpp"
 
 namespace kernelfarm::pipeline {
 

@@ -15,6 +15,10 @@ namespace {
 
 constexpr std::size_t longest_help_problem = 2000;
 
+Error called_away() {
+  return fail(ErrorCode::cancelled, "it was called away");
+}
+
 Result<> deliver_help_report(client::WorkerClient& client, std::int64_t order,
                              const protocol::HelpReport& report, const std::stop_token& stop) {
   Outage outage("report on a compile for another worker");
@@ -25,6 +29,11 @@ Result<> deliver_help_report(client::WorkerClient& client, std::int64_t order,
 }
 
 }  // namespace
+
+HelpDesk::~HelpDesk() {
+  dismiss_all();
+  closing_.request_stop();
+}
 
 void HelpDesk::take(std::vector<protocol::HelpOrder> orders) {
   for (protocol::HelpOrder& order : orders) {
@@ -73,12 +82,11 @@ std::set<protocol::JobId> HelpDesk::jobs() const {
 }
 
 void HelpDesk::carry_out(const protocol::HelpOrder& order, const std::stop_token& stop) {
-  const std::shared_lock turn(bench_.one_build);
-  if (stop.stop_requested()) return;
   log::info("helping job {} with {}", order.job_id, order.compile.output);
-  OrderPacks packs(bench_.farm, order.id);
-  protocol::HelpReport report = pipeline::help(order, bench_.machine, packs, stop);
+  const Result<protocol::HelpReport> ended = compile(order, stop);
   if (stop.stop_requested()) return;
+  protocol::HelpReport report =
+      ended ? *ended : protocol::HelpReport{.problem = ended.error().text()};
   if (report.problem) {
     report.problem = report.problem->substr(0, longest_help_problem);
     log::info("job {}: no result for {}: {}", order.job_id, order.compile.output, *report.problem);
@@ -91,6 +99,24 @@ void HelpDesk::carry_out(const protocol::HelpOrder& order, const std::stop_token
     sent = deliver_help_report(client, order.id, {.problem = sent.error().text()}, stop);
   }
   if (!sent) log::debug("job {}: the help is not reported: {}", order.job_id, sent.error().text());
+}
+
+Result<protocol::HelpReport> HelpDesk::compile(const protocol::HelpOrder& order,
+                                               const std::stop_token& stop) {
+  KF_LET(const auto sdks, provision(order, stop));
+  // Taking the lock would keep this thread until the end of the job that called it away.
+  if (stop.stop_requested()) return called_away();
+  const std::shared_lock turn(bench_.one_build);
+  if (stop.stop_requested()) return called_away();
+  OrderPacks packs(bench_.farm, order.id);
+  return pipeline::help(order, sdks, bench_.machine, packs, stop);
+}
+
+Result<std::vector<sdk::Installed>> HelpDesk::provision(const protocol::HelpOrder& order,
+                                                        const std::stop_token& stop) {
+  const pipeline::Turns::Turn turn = provisioning_.take(order.track.id, stop);
+  if (stop.stop_requested()) return called_away();
+  return pipeline::provision_for(order, bench_.machine, closing_.get_token());
 }
 
 }  // namespace kernelfarm::worker

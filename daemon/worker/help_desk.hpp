@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "kernelfarm/pipeline/turns.hpp"
 #include "kernelfarm/protocol/help.hpp"
 
 #include "held_attempt.hpp"
@@ -21,10 +22,11 @@ class HelpDesk {
   explicit HelpDesk(Bench& bench) : bench_(bench) {}
   HelpDesk(const HelpDesk&) = delete;
   HelpDesk& operator=(const HelpDesk&) = delete;
-  ~HelpDesk() { dismiss_all(); }
+  ~HelpDesk();
 
   void take(std::vector<protocol::HelpOrder> orders);
-  /// Neither waits for the compiles to end. They are not reported.
+  /// Neither waits for the compiles to end. They are not reported. An SDK install that one has
+  /// begun goes on, or a helper that is always late for lack of the SDK would never get it.
   void dismiss(const std::vector<std::int64_t>& orders);
   void dismiss_all();
   void forget_done();
@@ -46,8 +48,15 @@ class HelpDesk {
   };
 
   void carry_out(const protocol::HelpOrder& order, const std::stop_token& stop);
+  Result<protocol::HelpReport> compile(const protocol::HelpOrder& order,
+                                       const std::stop_token& stop);
+  Result<std::vector<sdk::Installed>> provision(const protocol::HelpOrder& order,
+                                                const std::stop_token& stop);
 
   Bench& bench_;
+  std::stop_source closing_;
+  pipeline::Turns
+      provisioning_;  ///< By track, so that only one of its errands outlasts a dismissal.
   std::map<std::int64_t, Errand> errands_;
 };
 

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import fake_sdk
+from harness import Gate, Repository, cmake_project, fake_sdk
 from harness.played_worker import PlayedWorker, digest
 from harness.waiting import wait_until
 
@@ -178,6 +178,30 @@ def test_a_malformed_offer_is_refused(leader):
     ]
     assert [leader.offer(**fault).status for fault in faults] == [400] * len(faults)
     assert leader.offers()["offers"] == []
+
+
+def test_a_report_with_an_impossible_cost_is_refused(leader, helping):
+    helper, order = helping
+    assert helper.call("POST", f"help/{order}/report", {"cost": {"seconds": 1e300}}).status == 400
+    assert leader.status() == ("taken", "helper")
+
+
+def test_a_dismissed_helper_finishes_its_sdk_install_and_leads_a_job_meanwhile(farm, tmp_path):
+    gate, quick = Gate(tmp_path / "gate"), Repository(tmp_path / "quick")
+    quick.commit(cmake_project())
+    sdk = fake_sdk(tmp_path, "tool", "1", post_install=[["/bin/sh", "-c", gate.wait]])
+    tracks = {"main": TRACK | {"sdks": {"tool": "1"}}, "quick": quick.track()}
+    farm.start(tracks, [sdk], workers=0, cache={"trusted_workers": ["*"]})
+    leader = Leader(farm, sandboxed=False)
+    farm.add_worker("new", "--no-sandbox")
+    leader.offer(sdks={"tool": "1"}, folder=str(farm.worker_data("new") / "work/main/build"))
+    wait_until(gate.is_holding, "the helper installs the SDK")
+
+    leader.call("DELETE", f"offers/{KEY}?from_helper=true")
+    assert farm.build("quick")["worker"] == "new"
+    gate.open()
+
+    wait_until(lambda: farm.worker("new")["sdks"], "the helper lists the SDK")
 
 
 def test_a_real_worker_says_why_it_declines_and_one_with_no_help_is_never_asked(farm):

@@ -83,6 +83,16 @@ Result<std::int64_t> help_order_id(const Call& call) {
 
 }  // namespace
 
+Result<> check_compile_cost(const protocol::CompileCost& cost) {
+  constexpr double most_seconds = 1e9;
+  constexpr std::uint64_t most_bytes = std::uint64_t{1} << 50U;
+  if (cost.seconds < 0 || cost.seconds > most_seconds || cost.peak_memory_bytes > most_bytes) {
+    return fail(ErrorCode::invalid_input, "no compile takes {} s and {} bytes", cost.seconds,
+                cost.peak_memory_bytes);
+  }
+  return {};
+}
+
 void arrange_help(Farm& farm) {
   const auto changes = farm.store.arrange_help(farm.config()->cache.trusted_workers);
   if (!changes) {
@@ -153,6 +163,7 @@ net::Reply report_help(const Call& call) {
   KF_LET(const std::int64_t order, help_order_id(call));
   return receive_json<protocol::HelpReport>(
       help_report_limit, [call, order](const protocol::HelpReport& report) -> net::Reply {
+        KF_TRY(check_compile_cost(report.cost));
         if (report.result) KF_TRY(check_pack_stored(call.farm, *report.result));
         KF_TRY(end_help(call.farm, call.caller, order, report));
         return respond_done();

@@ -12,6 +12,9 @@ namespace kernelfarm::api {
 /// only those concerned. A failure is only logged, since the lease check comes back to it.
 void arrange_help(Farm& farm);
 
+/// Refuses figures that would overflow a duration or a sum.
+Result<> check_compile_cost(const protocol::CompileCost& cost);
+
 /// Adds the help orders that the worker is to begin, and those that it is to end.
 /// `comes_or_goes` marks the first and the last call of its session.
 Result<> add_help_orders(Farm& farm, const protocol::PresentState& present, bool comes_or_goes,

@@ -14,8 +14,6 @@ namespace kernelfarm::api {
 namespace {
 
 constexpr std::uint64_t offering_limit = 4 * mebibyte;
-constexpr double longest_expected_seconds = 1e9;
-constexpr std::uint64_t most_expected_bytes = std::uint64_t{1} << 50U;
 
 Result<> check_offer_key(const std::string& key) {
   if (is_sha256(key)) return {};
@@ -25,12 +23,7 @@ Result<> check_offer_key(const std::string& key) {
 Result<> check_offer(const Farm& farm, const protocol::CompileOffer& compile) {
   KF_TRY(check_offer_key(compile.key));
   if (compile.arguments.empty()) return fail(ErrorCode::invalid_input, "the offer has no command");
-  const protocol::CompileCost& cost = compile.expected;
-  if (cost.seconds < 0 || cost.seconds > longest_expected_seconds ||
-      cost.peak_memory_bytes > most_expected_bytes) {
-    return fail(ErrorCode::invalid_input, "no compile takes {} s and {} bytes", cost.seconds,
-                cost.peak_memory_bytes);
-  }
+  KF_TRY(check_compile_cost(compile.expected));
   return check_pack_stored(farm, compile.inputs);
 }
 
