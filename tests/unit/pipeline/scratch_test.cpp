@@ -55,12 +55,12 @@ TEST_F(Scratching, WhatAKilledProcessLeftIsUndoneButNotWhatIsInUse) {
 }
 
 TEST_F(Scratching, WithoutASandboxOtherPathsAreDeclinedBeforeProvisioning) {
-  test::MemoryFarm farm;
   const protocol::HelpOrder order{.track = {.id = "main"},
                                   .sdks = {{.name = "missing", .version = "1"}},
                                   .compile = {.folder = "/elsewhere/work/main/build"}};
-  EXPECT_THAT(help(order, machine, farm, {}).problem.value_or(""),
-              testing::HasSubstr("is not the leader's"));
+  const auto provisioned = provision_for(order, machine, {});
+  ASSERT_FALSE(provisioned);
+  EXPECT_THAT(provisioned.error().text(), testing::HasSubstr("is not the leader's"));
 }
 
 }  // namespace
