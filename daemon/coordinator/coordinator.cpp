@@ -3,19 +3,19 @@
 #include <cstddef>
 #include <optional>
 #include <stop_token>
-#include <thread>
 #include <utility>
 
 #include "kernelfarm/base/log.hpp"
 #include "kernelfarm/platform/folder.hpp"
 
+#include "chores.hpp"
 #include "data_folder.hpp"
 
 namespace kernelfarm::coordinator {
 namespace {
 
-constexpr Duration lease_check_interval{250};
-constexpr Duration retention_interval = std::chrono::minutes(1);
+constexpr Duration often{250};
+constexpr Duration seldom = std::chrono::minutes(1);
 
 Result<std::optional<net::Certificate>> certificate_in(const Options& options) {
   if (options.certificate_file.empty() != options.key_file.empty()) {
@@ -53,14 +53,7 @@ class ServingCoordinator final : public Coordinator {
                          .most_connections_per_peer =
                              static_cast<std::size_t>(options_.most_connections_per_peer)}));
     if (certificate) log_fingerprint(*certificate);
-    timer_ = std::jthread([this](const std::stop_token& stop) { watch_leases(stop); });
-    schedules_ = std::jthread([this](const std::stop_token& stop) { api_.keep_schedules(stop); });
-    polls_ = std::jthread([this](const std::stop_token& stop) {
-      api_.poll_branches(options_.data_folder / "polling", stop);
-    });
-    courier_ = std::jthread([this](const std::stop_token& stop) { watch_statuses(stop); });
-    sweeper_ = std::jthread([this](const std::stop_token& stop) { watch_retention(stop); });
-    conductor_ = std::jthread([this](const std::stop_token& stop) { watch_rollouts(stop); });
+    start_chores();
     return {};
   }
 
@@ -78,47 +71,25 @@ class ServingCoordinator final : public Coordinator {
   }
 
  private:
-  void watch_leases(const std::stop_token& stop) {
-    bool was_failing = false;
-    while (sleep_for(lease_check_interval, stop)) {
-      const Result<> expired = check_leases();
-      if (!expired && !was_failing) log::error("cannot expire leases: {}", expired.error().text());
-      was_failing = !expired;
+  void start_chores() {
+    using Stop = const std::stop_token&;
+    chores_.for_self("expire leases", often, [this](Stop) {
+      Result<> checked = check_leases();
       options_.on_leases_checked();
-    }
-  }
-
-  void watch_statuses(const std::stop_token& stop) {
-    constexpr Duration interval = std::chrono::milliseconds(250);
-    bool was_failing = false;
-    while (sleep_for(interval, stop)) {
-      const Result<> sent = api_.send_statuses(stop);
-      if (!sent && !was_failing) log::error("cannot send statuses: {}", sent.error().text());
-      was_failing = !sent;
-    }
-  }
-
-  void watch_rollouts(const std::stop_token& stop) {
-    constexpr Duration interval = std::chrono::milliseconds(250);
-    bool was_failing = false;
-    while (sleep_for(interval, stop)) {
-      const Result<> moved = api_.advance_rollouts();
-      if (!moved && !was_failing) log::error("cannot advance rollouts: {}", moved.error().text());
-      was_failing = !moved;
-    }
-  }
-
-  void watch_retention(const std::stop_token& stop) {
-    while (!stop.stop_requested()) {
-      const Result<> applied = apply_retention(stop);
-      if (!applied && !stop.stop_requested()) {
-        log::error("cannot apply retention: {}", applied.error().text());
-      }
-      if (const Result<> swept = api_.sweep_cache(stop); !swept) {
-        log::error("cannot sweep the compile cache: {}", swept.error().text());
-      }
-      sleep_for(retention_interval, stop);
-    }
+      return checked;
+    });
+    chores_.for_farm("keep schedules", often, [this](Stop) { return api_.fire_schedules(); });
+    chores_.for_farm("poll branches", often, [this](Stop stop) -> Result<> {
+      api_.poll_branches(options_.data_folder / "polling", stop);
+      return {};
+    });
+    chores_.for_farm("send statuses", often,
+                     [this](Stop stop) { return api_.send_statuses(stop); });
+    chores_.for_farm("advance rollouts", often, [this](Stop) { return api_.advance_rollouts(); });
+    chores_.for_farm("apply retention", seldom,
+                     [this](Stop stop) { return apply_retention(stop); });
+    chores_.for_farm("sweep the compile cache", seldom,
+                     [this](Stop stop) { return api_.sweep_cache(stop); });
   }
 
   Result<> apply_retention(const std::stop_token& stop) {
@@ -130,7 +101,7 @@ class ServingCoordinator final : public Coordinator {
   /// clock jumped. None of these is the workers' fault.
   Result<> check_leases() {
     const Time now = system_now();
-    if (now - leases_checked_at_ > lease_check_interval + Duration(options_.lease) / 4) {
+    if (now - leases_checked_at_ > often + Duration(options_.lease) / 4) {
       KF_TRY(api_.renew_leases());
     }
     KF_TRY(api_.expire_leases());
@@ -144,12 +115,7 @@ class ServingCoordinator final : public Coordinator {
   platform::File lock_;
   api::Api api_;
   std::unique_ptr<net::Server> server_;
-  std::jthread timer_;
-  std::jthread schedules_;
-  std::jthread polls_;
-  std::jthread courier_;
-  std::jthread sweeper_;
-  std::jthread conductor_;
+  Chores chores_;
 };
 
 }  // namespace

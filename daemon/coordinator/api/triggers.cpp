@@ -155,13 +155,8 @@ class BranchPoller {
 
 }  // namespace
 
-void Api::keep_schedules(const std::stop_token& stop) {
-  bool was_failing = false;
-  while (sleep_for(trigger_check_interval, stop)) {
-    const Result<> fired = fire_due_schedules(*farm_, system_now());
-    if (!fired && !was_failing) log::error("cannot keep schedules: {}", fired.error().text());
-    was_failing = !fired;
-  }
+Result<> Api::fire_schedules() {
+  return fire_due_schedules(*farm_, system_now());
 }
 
 void Api::poll_branches(const fs::path& scratch, const std::stop_token& stop) {

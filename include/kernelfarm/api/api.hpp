@@ -39,8 +39,8 @@ class Api {
   Result<> notice_roster_changes();
   /// Moves on the rollouts whose pushes or canaries have finished.
   Result<> advance_rollouts();
-  /// Until stopped, queues the jobs of the tracks whose schedule has come.
-  void keep_schedules(const std::stop_token& stop);
+  /// Queues the jobs of the tracks whose schedule has come.
+  Result<> fire_schedules();
   /// Until stopped, queues a job for each new head of a polled branch. `scratch` is its own.
   void poll_branches(const fs::path& scratch, const std::stop_token& stop);
   /// Removes the logs and artifacts of finished jobs, oldest first, down to the configured limits.
