@@ -343,6 +343,12 @@ CREATE TABLE help_refusals (
 ))sql",
 };
 
+std::string in_dialect(std::string_view migration, const Dialect& dialect) {
+  std::string script = replace_all(migration, "TEXT", dialect.text);
+  script = replace_all(script, "{serial_key}", dialect.serial_key);
+  return replace_all(script, "{bytes}", dialect.bytes);
+}
+
 }  // namespace
 
 Result<> migrate(Database& database) {
@@ -358,8 +364,7 @@ Result<> migrate(Database& database) {
           .with_hint("A newer kernelfarm wrote it. Upgrade this one, or restore an older backup.");
     }
     for (std::size_t version = applied + 1; version <= migrations.size(); ++version) {
-      const std::string script =
-          replace_all(migrations.at(version - 1), "{serial_key}", database.serial_key());
+      const std::string script = in_dialect(migrations.at(version - 1), sql.dialect());
       for (const std::string& statement : split(script, ';')) {
         KF_TRY(sql.run(statement));
       }

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -18,13 +19,21 @@
 #include "kernelfarm/base/enum_names.hpp"
 #include "kernelfarm/base/result.hpp"
 #include "kernelfarm/base/time.hpp"
+#include "kernelfarm/store/hints.hpp"
 
 /// All that the store asks of a database engine. Statements keep to the SQL that SQLite and
 /// PostgreSQL share, with `?` for each argument.
 namespace kernelfarm::store {
 
+/// What a `{bytes}` column holds. A `TEXT` column keeps any bytes too, but is made for UTF-8.
+struct Bytes {
+  std::string data;
+
+  bool operator==(const Bytes&) const = default;
+};
+
 /// Flags are stored as 0 or 1, times as milliseconds since 1970, and enumerators by name.
-using Value = std::variant<std::monostate, std::int64_t, std::string>;
+using Value = std::variant<std::monostate, std::int64_t, std::string, Bytes>;
 using Values = std::vector<Value>;
 
 template <class T>
@@ -35,6 +44,8 @@ Value to_value(const T& from) {
     return std::string(name_of(from));
   } else if constexpr (std::same_as<T, Time>) {
     return static_cast<std::int64_t>(from.time_since_epoch().count());
+  } else if constexpr (std::same_as<T, Bytes>) {
+    return from;
   } else if constexpr (requires { from.has_value(); }) {
     return from ? to_value(*from) : Value();
   } else {
@@ -47,8 +58,8 @@ template <class T>
 void take_value(Value& from, T& to) {
   if constexpr (requires { to.has_value(); }) {
     if (!std::holds_alternative<std::monostate>(from)) take_value(from, to.emplace());
-  } else if constexpr (std::same_as<T, std::string>) {
-    if (auto* text = std::get_if<std::string>(&from)) to = std::move(*text);
+  } else if constexpr (std::same_as<T, std::string> || std::same_as<T, Bytes>) {
+    if (auto* content = std::get_if<T>(&from)) to = std::move(*content);
   } else if constexpr (std::is_enum_v<T>) {
     if (const auto* name = std::get_if<std::string>(&from)) to = enum_named<T>(*name).value_or(to);
   } else if constexpr (std::same_as<T, Time>) {
@@ -73,10 +84,21 @@ Row take_row(Values& columns) {
   return row;
 }
 
+/// The words in which the engines differ.
+struct Dialect {
+  /// For `{serial_key}` in a migration: a primary key that counts up and never reuses a number.
+  std::string_view serial_key;
+  std::string_view bytes;  ///< For `{bytes}` in a migration.
+  std::string_view text;   ///< For `TEXT` in a migration: text that sorts by its bytes.
+  /// Ends a write's `SELECT`, to take rows that no other transaction is taking.
+  std::string_view skip_locked;
+};
+
 class Transaction {
  public:
   virtual ~Transaction() = default;
 
+  [[nodiscard]] virtual const Dialect& dialect() const = 0;
   /// When the transaction began, on the clock that leases use.
   [[nodiscard]] virtual Time now() const = 0;
   virtual Result<std::vector<Values>> execute(std::string_view sql, const Values& arguments) = 0;
@@ -123,8 +145,10 @@ class Database {
  public:
   virtual ~Database() = default;
 
-  /// The column type of a primary key that counts up and never reuses a number.
-  [[nodiscard]] virtual std::string_view serial_key() const = 0;
+  // These are `Store`'s own. The defaults suit a database that one process has to itself.
+  [[nodiscard]] virtual bool is_shared() const { return false; }
+  virtual void notify(std::string_view /*hint*/) {}
+  virtual void listen(const HintHandler& /*on_hint*/, const std::stop_token& /*stop*/) {}
 
   /// Runs `work` on a snapshot of what is committed, without waiting for any writer.
   template <class Body>
@@ -133,7 +157,8 @@ class Database {
   }
 
   /// Runs `work` as if it were the only writer, perhaps on another thread. Its changes are durable
-  /// on success, and undone on an error.
+  /// on success, and undone on an error. It may be run again after a conflict, so it must have no
+  /// effect but on the transaction and its own result.
   template <class Body>
   auto write(const Body& work) {
     auto outcome = transact(&Database::run_writing, work);

@@ -34,6 +34,10 @@ int bind_value(sqlite3_stmt* statement, int index, const Value& value) {
     return sqlite3_bind_text64(statement, index, text->data(), text->size(), SQLITE_STATIC,
                                SQLITE_UTF8);
   }
+  if (const auto* bytes = std::get_if<Bytes>(&value)) {
+    return sqlite3_bind_blob64(statement, index, bytes->data.data(), bytes->data.size(),
+                               SQLITE_STATIC);
+  }
   return sqlite3_bind_null(statement, index);
 }
 
@@ -41,8 +45,12 @@ Values current_row(sqlite3_stmt* statement) {
   Values row(static_cast<std::size_t>(sqlite3_column_count(statement)));
   int column = 0;
   for (Value& value : row) {
-    if (sqlite3_column_type(statement, column) == SQLITE_INTEGER) {
+    const int type = sqlite3_column_type(statement, column);
+    if (type == SQLITE_INTEGER) {
       value = static_cast<std::int64_t>(sqlite3_column_int64(statement, column));
+    } else if (type == SQLITE_BLOB) {
+      const auto* data = static_cast<const char*>(sqlite3_column_blob(statement, column));
+      value = Bytes{std::string(data, data + sqlite3_column_bytes(statement, column))};
     } else if (const unsigned char* text = sqlite3_column_text(statement, column)) {
       value = std::string(text, text + sqlite3_column_bytes(statement, column));
     }
@@ -93,6 +101,12 @@ Result<> SqliteConnection::transact(std::string_view begin,
   // After some errors, such as a full disk, SQLite has already rolled back.
   if (sqlite3_get_autocommit(handle_.get()) == 0) KF_TRY(run("ROLLBACK"));
   return result;
+}
+
+const Dialect& SqliteConnection::dialect() const {
+  static constexpr Dialect sqlite{
+      .serial_key = "INTEGER PRIMARY KEY AUTOINCREMENT", .bytes = "BLOB", .text = "TEXT"};
+  return sqlite;
 }
 
 Result<std::vector<Values>> SqliteConnection::execute(std::string_view sql,

@@ -22,6 +22,7 @@ class SqliteConnection final : public Transaction {
   /// Runs `work` between `begin` and a commit, or a rollback if it fails.
   Result<> transact(std::string_view begin, const std::function<Result<>(Transaction&)>& work);
 
+  [[nodiscard]] const Dialect& dialect() const override;
   [[nodiscard]] Time now() const override { return began_at_; }
   Result<std::vector<Values>> execute(std::string_view sql, const Values& arguments) override;
 

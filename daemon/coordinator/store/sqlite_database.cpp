@@ -14,10 +14,6 @@ class SqliteDatabase final : public Database {
   SqliteDatabase(std::filesystem::path file, Clock clock, std::unique_ptr<SqliteConnection> writer)
       : file_(std::move(file)), clock_(std::move(clock)), writer_(std::move(writer)) {}
 
-  [[nodiscard]] std::string_view serial_key() const override {
-    return "INTEGER PRIMARY KEY AUTOINCREMENT";
-  }
-
  private:
   struct Write {
     const Work* work = nullptr;

@@ -6,7 +6,9 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "kernelfarm/base/time.hpp"
@@ -17,6 +19,7 @@
 #include "kernelfarm/scheduler/reconcile.hpp"
 #include "kernelfarm/store/cache.hpp"
 #include "kernelfarm/store/help.hpp"
+#include "kernelfarm/store/hints.hpp"
 #include "kernelfarm/store/hooks.hpp"
 #include "kernelfarm/store/records.hpp"
 #include "kernelfarm/store/retention.hpp"
@@ -29,9 +32,10 @@ class Database;
 struct Figures;
 
 struct Options {
-  std::filesystem::path file;
+  std::filesystem::path file;  ///< SQLite's, which is used unless there is a `url`.
+  std::string url;             ///< Of a PostgreSQL database. It may hold a password.
   Duration lease = std::chrono::seconds(90);
-  Clock clock = system_now;
+  Clock clock;  ///< Stands in for the database's own.
 };
 
 /// The farm's state. Each operation is one transaction, and is durable when it returns.
@@ -44,6 +48,19 @@ class Store {
   ~Store();
 
   [[nodiscard]] Duration lease_duration() const { return lease_duration_; }
+
+  // Sharing the database.
+
+  /// Whether other coordinators may be using it too.
+  [[nodiscard]] bool is_shared() const;
+  /// The time on the database's clock, which leases use.
+  Result<Time> now();
+  /// Sends a line of text to the other stores that listen, unless the database is not shared. It
+  /// never waits, and the hint may be lost or merged with an equal one.
+  void notify(std::string_view hint);
+  /// Calls `on_hint` on this thread until `stop`, and first with nothing, as after each
+  /// reconnection. Returns at once unless the database is shared.
+  void listen(const HintHandler& on_hint, const std::stop_token& stop);
 
   // Tokens.
 
