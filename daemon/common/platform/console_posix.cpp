@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <thread>
+#include <utility>
 
 #include "kernelfarm/platform/console.hpp"
 
@@ -37,21 +38,25 @@ struct StopRequests::State {
   sigset_t previous_mask{};
   std::jthread listener;
 
-  void listen(const std::stop_token& finished) {
+  void listen(StopRules rules, const std::stop_token& finished) {
     int number = 0;
+    bool was_told = false;
     while (::sigwait(&signals, &number) == 0 && !finished.stop_requested()) {
-      if (!requests.request_stop()) std::_Exit(128 + number);
+      const bool insists = number == SIGINT || (number == SIGTERM && !rules.bears_repeated_term);
+      if (insists && std::exchange(was_told, true)) std::_Exit(128 + number);
+      requests.request_stop();
     }
   }
 };
 
-StopRequests::StopRequests() : state_(std::make_unique<State>()) {
+StopRequests::StopRequests(StopRules rules) : state_(std::make_unique<State>()) {
   ::sigemptyset(&state_->signals);
   ::sigaddset(&state_->signals, SIGINT);
   ::sigaddset(&state_->signals, SIGTERM);
+  if (rules.takes_notice) ::sigaddset(&state_->signals, SIGUSR1);
   ::pthread_sigmask(SIG_BLOCK, &state_->signals, &state_->previous_mask);
-  state_->listener =
-      std::jthread([this](const std::stop_token& finished) { state_->listen(finished); });
+  state_->listener = std::jthread(
+      [this, rules](const std::stop_token& finished) { state_->listen(rules, finished); });
 }
 
 StopRequests::~StopRequests() {

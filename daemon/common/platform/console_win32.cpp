@@ -97,7 +97,7 @@ struct StopRequests::State {
   std::stop_source requests;
 };
 
-StopRequests::StopRequests() : state_(std::make_unique<State>()) {
+StopRequests::StopRequests(StopRules /*rules*/) : state_(std::make_unique<State>()) {
   const std::scoped_lock lock(console_listener().mutex);
   console_listener().requests = state_->requests;
   ::SetConsoleCtrlHandler(on_console_event, TRUE);

@@ -88,10 +88,14 @@ Result<> File::sync() {
   return {};
 }
 
-Result<bool> File::try_lock() {
-  locked_ = ::flock(descriptor(handle_), LOCK_EX | LOCK_NB) == 0;
-  if (!locked_ && errno != EWOULDBLOCK) return last_error("lock", path_);
-  return locked_;
+Result<bool> File::try_lock(Lock kind) {
+  const int mode = (kind == Lock::shared ? LOCK_SH : LOCK_EX) | LOCK_NB;
+  locked_ = uninterrupted([&] { return ::flock(descriptor(handle_), mode); }) == 0;
+  if (locked_ || errno == EWOULDBLOCK) return locked_;
+  return last_error("lock", path_)
+      .with_hint(
+          "Its file system must have file locks: NFS needs its lock service, and Lustre the mount "
+          "option `flock`. Otherwise choose another place.");
 }
 
 }  // namespace kernelfarm::platform

@@ -102,9 +102,10 @@ Result<> File::sync() {
   return {};
 }
 
-Result<bool> File::try_lock() {
+Result<bool> File::try_lock(Lock kind) {
   OVERLAPPED place = at_offset(locked_byte);
-  constexpr DWORD mode = LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY;
+  DWORD mode = LOCKFILE_FAIL_IMMEDIATELY;
+  if (kind == Lock::exclusive) mode |= LOCKFILE_EXCLUSIVE_LOCK;
   locked_ = locked_ || ::LockFileEx(native(handle_), mode, 0, 1, 0, &place);
   if (!locked_ && ::GetLastError() != ERROR_LOCK_VIOLATION) {
     return windows::last_error("lock", path_);

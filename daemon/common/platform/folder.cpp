@@ -20,11 +20,11 @@ Result<> create_folders(const fs::path& folder, Access access) {
   return system::create_folder(folder, access);
 }
 
-Result<File> wait_for_lock(const fs::path& path, const std::stop_token& stop) {
-  KF_TRY(create_folders(path.parent_path()));
-  KF_LET(auto file, File::open_to_write(path));
+Result<File> wait_for_lock(const fs::path& path, const std::stop_token& stop, Lock kind) {
+  if (kind == Lock::exclusive) KF_TRY(create_folders(path.parent_path()));
+  KF_LET(auto file, kind == Lock::exclusive ? File::open_to_write(path) : File::open_to_read(path));
   while (true) {
-    KF_LET(const bool locked, file.try_lock());
+    KF_LET(const bool locked, file.try_lock(kind));
     if (locked) return file;
     if (!sleep_for(std::chrono::milliseconds(50), stop)) {
       return fail(ErrorCode::cancelled, "cancelled while waiting for the lock {}", path.string());

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "kernelfarm/platform/allocation.hpp"
 #include "kernelfarm/platform/machine.hpp"
 #include "kernelfarm/platform/memory.hpp"
 
@@ -39,7 +40,8 @@ std::string host_name() {
 
 int usable_cores() {
   const int allowed = allowed_cores();
-  return std::min(allowed, cgroup_limits().cores.value_or(allowed));
+  return std::min(
+      {allowed, cgroup_limits().cores.value_or(allowed), allocation_in().cores.value_or(allowed)});
 }
 
 std::uint64_t memory_bytes() {

@@ -1,13 +1,15 @@
 #include <algorithm>
 #include <csignal>
 
+#include "kernelfarm/platform/allocation.hpp"
 #include "kernelfarm/platform/machine.hpp"
 #include "kernelfarm/platform/memory.hpp"
 
 namespace kernelfarm::platform {
 
 std::uint64_t usable_memory_bytes() {
-  return std::min(memory_bytes(), cgroup_limits().memory_bytes.value_or(UINT64_MAX));
+  return std::min({memory_bytes(), cgroup_limits().memory_bytes.value_or(UINT64_MAX),
+                   allocation_in().memory_bytes.value_or(UINT64_MAX)});
 }
 
 bool killed_for_memory(const Exit& exit) {

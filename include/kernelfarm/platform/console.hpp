@@ -15,11 +15,17 @@ std::optional<int> terminal_width(Stream stream);
 /// Standard input, as bytes.
 ByteSource standard_input();
 
+/// How a batch scheduler asks for a stop. Windows has neither signal.
+struct StopRules {
+  bool takes_notice = false;         ///< SIGUSR1 asks for one too, and never ends the process.
+  bool bears_repeated_term = false;  ///< No SIGTERM ends the process.
+};
+
 /// While it lives, Ctrl-C and the system's request to terminate ask for a stop; a second one ends
 /// the process. Make it before any other thread starts.
 class StopRequests {
  public:
-  StopRequests();
+  explicit StopRequests(StopRules rules = {});
   ~StopRequests();
   [[nodiscard]] std::stop_token token() const;
 

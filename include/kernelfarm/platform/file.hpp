@@ -20,6 +20,11 @@ namespace kernelfarm::platform {
 /// Who may read a new file or folder.
 enum class Access { shared, owner_only };
 
+enum class Lock {
+  exclusive,
+  shared,  ///< Bars only exclusive ones, and needs no right to write the file.
+};
+
 /// An open file, never inherited by child processes. Its errors name its path.
 class File {
  public:
@@ -38,9 +43,9 @@ class File {
   Result<> truncate(std::uint64_t size);
   /// Returns once what was written would survive a power cut.
   Result<> sync();
-  /// Takes an exclusive lock, held until the file closes or the process dies. False if another
-  /// `File` has it, in this process or any other.
-  Result<bool> try_lock();
+  /// Takes a lock, held until the file closes or the process dies. False if that of another `File`
+  /// bars it, in this process or any other.
+  Result<bool> try_lock(Lock kind = Lock::exclusive);
 
  private:
   static constexpr std::intptr_t no_handle = -1;

@@ -32,8 +32,10 @@ Result<> create_link(const fs::path& target, const fs::path& link);
 /// The bytes that this account may still write on the volume of `folder`.
 Result<std::uint64_t> free_space(const fs::path& folder);
 
-/// Waits until it has the exclusive lock on `path`, which lasts as long as the file is open.
-Result<File> wait_for_lock(const fs::path& path, const std::stop_token& stop);
+/// Waits until it has a lock on `path`, which lasts as long as the file is open. For a shared one
+/// the file must exist.
+Result<File> wait_for_lock(const fs::path& path, const std::stop_token& stop,
+                           Lock kind = Lock::exclusive);
 
 /// Creates a daemon's data folder and locks it. Fails as `conflict` if another process has it.
 Result<File> claim_data_folder(const fs::path& folder);

@@ -7,8 +7,8 @@
 
 namespace kernelfarm::platform {
 
-/// The memory that this process and its descendants may use: the machine's, or less where a cgroup
-/// or a Job Object says so.
+/// The memory that this process and its descendants may use: the machine's, or less where a
+/// cgroup, a Slurm allocation or a Job Object says so.
 std::uint64_t usable_memory_bytes();
 
 /// Whether a program ended as one does that the system kills for memory. A compiler driver hides
