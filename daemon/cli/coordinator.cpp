@@ -60,6 +60,10 @@ Command coordinator_command(const platform::ServiceHost* host) {
           .options = flags->daemon.options_with(
               {config_option(flags->options.config_file),
                data_option(flags->options.data_folder, "Where jobs, logs and artifacts stay"),
+               {.name = "--blob-store",
+                .value = "DIR|s3://BUCKET[/PREFIX]",
+                .help = "Keep artifacts, SDK archives and the compile cache here instead",
+                .field = &flags->options.blob_store},
                {.name = "--listen",
                 .value = "HOST:PORT",
                 .help = "The address to serve; port 0 picks a free one",

@@ -126,7 +126,7 @@ Result<std::unique_ptr<Coordinator>> Coordinator::start(const Options& options) 
   }
   KF_LET(config::Config config, config::load(options.config_file));
   KF_LET(platform::File lock, platform::claim_data_folder(options.data_folder));
-  KF_LET(api::Storage storage, open_storage(options.data_folder, options.lease));
+  KF_LET(api::Storage storage, open_storage(options));
   // On a full disk, the store renews them before it next expires any.
   const Result<> renewed = storage.store.renew_all_leases();
   if (!renewed.failed_with(ErrorCode::disk_full)) KF_TRY(renewed);

@@ -32,14 +32,25 @@ Result<> provide_token(store::Store& store, const fs::path& folder, const std::s
   return {};
 }
 
+Result<std::shared_ptr<blob::ObjectStore>> open_blob_store(const Options& options) {
+  if (options.blob_store.empty()) return nullptr;
+  return blob::open_object_store(options.blob_store);
+}
+
 }  // namespace
 
-Result<api::Storage> open_storage(const fs::path& folder, Duration lease) {
-  KF_LET(auto store, store::Store::open({.file = folder / database_name, .lease = lease}));
-  KF_LET(auto artifacts, blob::ContentStore::open(folder / "blobs"));
+Result<api::Storage> open_storage(const Options& options) {
+  const fs::path& folder = options.data_folder;
+  KF_LET(auto store, store::Store::open({.file = folder / database_name, .lease = options.lease}));
+  KF_LET(auto objects, open_blob_store(options));
+  const auto open_content = [&](std::string_view name) -> Result<blob::ContentStore> {
+    if (objects) return blob::ContentStore(objects, fmt::format("{}/", name));
+    return blob::ContentStore::open(folder / name);
+  };
+  KF_LET(auto artifacts, open_content(artifacts_folder_name));
   KF_LET(auto logs, blob::LogStore::open(folder / "logs"));
-  KF_LET(auto sdk_archives, blob::ContentStore::open(folder / "sdk-archives"));
-  KF_LET(auto packs, blob::ContentStore::open(folder / cache_folder_name));
+  KF_LET(auto sdk_archives, open_content(sdk_archives_folder_name));
+  KF_LET(auto packs, open_content(cache_folder_name));
   KF_TRY(platform::sync_folder(folder));
   KF_TRY(provide_token(store, folder, "admin", store::Scope::admin));
   KF_TRY(provide_token(store, folder, "enrol", store::Scope::enrol));
@@ -47,7 +58,8 @@ Result<api::Storage> open_storage(const fs::path& folder, Duration lease) {
                       .artifacts = std::move(artifacts),
                       .logs = std::move(logs),
                       .sdk_archives = std::move(sdk_archives),
-                      .packs = std::move(packs)};
+                      .packs = std::move(packs),
+                      .objects = std::move(objects)};
 }
 
 }  // namespace kernelfarm::coordinator

@@ -3,15 +3,20 @@
 #include <string_view>
 
 #include "kernelfarm/api/api.hpp"
+#include "kernelfarm/coordinator/coordinator.hpp"
 
 namespace kernelfarm::coordinator {
 
+/// Folders of the data folder, or else of the blob store.
+constexpr std::string_view artifacts_folder_name = "blobs";
+constexpr std::string_view sdk_archives_folder_name = "sdk-archives";
 constexpr std::string_view cache_folder_name = "cache";
+
 constexpr std::string_view database_name = "farm.sqlite";
 /// Held by a backup and by retention, so that nothing is removed from under a copy.
 constexpr std::string_view backup_lock_name = "backup.lock";
 
 /// Opens what a claimed data folder holds, and makes whatever a first start needs.
-Result<api::Storage> open_storage(const fs::path& folder, Duration lease);
+Result<api::Storage> open_storage(const Options& options);
 
 }  // namespace kernelfarm::coordinator

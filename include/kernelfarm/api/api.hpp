@@ -19,6 +19,8 @@ struct Storage {
   blob::LogStore logs;
   blob::ContentStore sdk_archives;  ///< Of added SDKs. Retention leaves them alone.
   blob::ContentStore packs;         ///< Compiles' inputs and results. Backups leave them out.
+  /// The blob store that holds those three. Null if they are in the data folder.
+  std::shared_ptr<blob::ObjectStore> objects;
 };
 
 struct Farm;

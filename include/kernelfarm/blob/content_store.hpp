@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "kernelfarm/base/digest.hpp"
+#include "kernelfarm/blob/object_store.hpp"
 #include "kernelfarm/platform/file.hpp"
 
 namespace kernelfarm::blob {
@@ -13,7 +15,7 @@ namespace kernelfarm::blob {
 /// A blob on its way in. It leaves no trace unless it is committed.
 class Upload {
  public:
-  Upload(platform::AtomicFile file, std::string sha256, fs::path destination);
+  Upload(std::unique_ptr<ObjectWriter> writer, std::string sha256);
 
   Result<> append(std::string_view bytes);
   /// Ends the bytes, and fails as `corrupt` if they have another digest.
@@ -23,19 +25,22 @@ class Upload {
   [[nodiscard]] std::uint64_t size() const { return size_; }
 
  private:
-  platform::AtomicFile file_;
+  std::unique_ptr<ObjectWriter> writer_;
   Sha256 digest_;
   std::string sha256_;
   std::string actual_sha256_;  ///< Once verified.
-  fs::path destination_;
   std::uint64_t size_ = 0;
 };
 
-/// Immutable files, each named by its SHA-256. Thread-safe.
+/// Immutable objects, each named by its SHA-256. Thread-safe.
 class ContentStore {
  public:
-  /// Discards the uploads that a crash interrupted, so no other process may be using the folder.
+  /// In a folder of its own. Discards the uploads that a crash interrupted, so no other process may
+  /// be using the folder.
   static Result<ContentStore> open(const fs::path& folder);
+  /// Under the keys that start with `prefix`.
+  ContentStore(std::shared_ptr<ObjectStore> objects, std::string prefix)
+      : objects_(std::move(objects)), prefix_(std::move(prefix)) {}
 
   Result<Upload> begin_upload(std::string_view sha256) const;
   /// These two fail as `not_found` for a blob that was never committed.
@@ -45,11 +50,10 @@ class ContentStore {
   Result<> remove(std::string_view sha256) const;
 
  private:
-  explicit ContentStore(fs::path folder) : folder_(std::move(folder)) {}
-  Result<fs::path> path_of(std::string_view sha256) const;
-  Result<platform::File> open_blob(std::string_view sha256) const;
+  Result<std::string> key_of(std::string_view sha256) const;
 
-  fs::path folder_;
+  std::shared_ptr<ObjectStore> objects_;
+  std::string prefix_;
 };
 
 }  // namespace kernelfarm::blob

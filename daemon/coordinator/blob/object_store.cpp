@@ -1,0 +1,42 @@
+#include "kernelfarm/blob/object_store.hpp"
+
+#include <utility>
+
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/blob/folder_store.hpp"
+
+namespace kernelfarm::blob {
+
+Result<> ObjectStore::put(std::string_view key, const ByteSource& source) {
+  KF_LET(const auto writer, begin_put(key));
+  KF_TRY(pump(source, [&writer](std::string_view bytes) { return writer->append(bytes); }));
+  return writer->commit();
+}
+
+Result<> ObjectStore::put(std::string_view key, std::string_view bytes) {
+  return put(key, [&bytes]() -> Result<std::string_view> { return std::exchange(bytes, {}); });
+}
+
+Result<> check_key(std::string_view key) {
+  constexpr std::string_view allowed =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./";
+  const std::string framed = fmt::format("/{}/", key);
+  if (key.find_first_not_of(allowed) == std::string_view::npos && !contains(framed, "//") &&
+      !contains(framed, "/.")) {
+    return {};
+  }
+  return fail(ErrorCode::invalid_input, "`{:.200}` cannot name anything in a blob store", key)
+      .with_hint(
+          "Use letters, digits, `-`, `_` and `.`, with `/` between parts that start with no dot.");
+}
+
+Result<std::shared_ptr<ObjectStore>> open_object_store(std::string_view location) {
+  if (contains(location, "://")) {
+    return fail(ErrorCode::invalid_input, "a blob store cannot be at a `{:.20}` URL",
+                location.substr(0, location.find("://")))
+        .with_hint("Give a folder, or s3://BUCKET[/PREFIX].");
+  }
+  return open_folder_store(fs::path(location));
+}
+
+}  // namespace kernelfarm::blob
