@@ -34,6 +34,7 @@ Result<Config> read_config(Node root) {
       key("sdks", config.sdks, read_sdks),
       key("retention", config.retention, read_retention),
       key("cache", config.cache, read_cache),
+      key("pools", config.pools, read_pools),
       key("hooks", config.hooks,
           [&](const Node& hooks) { return read_hooks(hooks, root.find("tracks")); }),
   };

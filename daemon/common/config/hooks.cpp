@@ -17,18 +17,6 @@ Result<ForgeKind> read_forge_kind(const Node& node) {
   return kind == "gitea" ? ForgeKind::gitea : ForgeKind::github;
 }
 
-/// Without a final slash.
-Result<std::string> read_web_address(const Node& node) {
-  KF_LET(std::string url, read_text(node));
-  url.erase(url.find_last_not_of('/') + 1);
-  if ((url.starts_with("http://") || url.starts_with("https://")) &&
-      url.find_first_of(" \t\r\n?#@") == std::string::npos) {
-    return url;
-  }
-  return node.blame(fail(ErrorCode::invalid_input, "`{}` is not a plain web address", node.key)
-                        .with_hint("Write it as https://HOST[:PORT][/PATH]."));
-}
-
 Result<> check_comment_phrase(std::string_view phrase) {
   if (!phrase.empty() && trim(phrase) == phrase && !contains(phrase, "\n")) return {};
   return fail(ErrorCode::invalid_input, "`comment_phrase` must be one line, with no space around");

@@ -23,6 +23,10 @@ std::string_view describe(Node::Kind kind) {
   return "empty";
 }
 
+std::string subject_of(const Node& node) {
+  return node.key.empty() ? "this" : fmt::format("`{:.100}`", node.key);
+}
+
 std::string how_to_write(Node::Kind kind) {
   if (kind == Node::Kind::list)
     return "Write `[a, b]`, or each item on a line that starts with `- `.";
@@ -83,8 +87,7 @@ Result<> read_keys(const Node& map, const std::vector<Key>& keys) {
 Result<> expect(const Node& node, Node::Kind kind) {
   if (node.kind == kind || (node.kind == Node::Kind::nothing && kind != Node::Kind::text))
     return {};
-  const std::string subject = node.key.empty() ? "this" : fmt::format("`{:.100}`", node.key);
-  return node.blame(fail(ErrorCode::invalid_input, "{} must be {}, but is {}", subject,
+  return node.blame(fail(ErrorCode::invalid_input, "{} must be {}, but is {}", subject_of(node),
                          describe(kind), describe(node.kind))
                         .with_hint(how_to_write(kind)));
 }
@@ -117,6 +120,18 @@ Result<std::string> read_path(const Node& node) {
   if (is_rooted(text)) return text;
   const fs::path path = (node.origin->folder / replace_all(text, "\\", "/")).lexically_normal();
   return (path.has_filename() ? path : path.parent_path()).generic_string();
+}
+
+Result<std::string> read_web_address(const Node& node) {
+  KF_LET(std::string url, read_text(node));
+  url.erase(url.find_last_not_of('/') + 1);
+  if ((url.starts_with("http://") || url.starts_with("https://")) &&
+      url.find_first_of(" \t\r\n?#@") == std::string::npos) {
+    return url;
+  }
+  return node.blame(
+      fail(ErrorCode::invalid_input, "{} is not a plain web address", subject_of(node))
+          .with_hint("Write it as https://HOST[:PORT][/PATH]."));
 }
 
 Result<bool> read_switch(const Node& node) {

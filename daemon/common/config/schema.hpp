@@ -51,6 +51,8 @@ Result<std::string> read_text(const Node& node);
 Reader<std::string> text_that(Check check);
 /// A path, absolute or relative to the file. One that is absolute on another system stays as it is.
 Result<std::string> read_path(const Node& node);
+/// An http or https URL, without a final slash.
+Result<std::string> read_web_address(const Node& node);
 /// "45s", "90m" or "1h30m", in seconds.
 Result<std::int64_t> read_timeout(const Node& node);
 /// `true` or `false`.

@@ -19,6 +19,7 @@ Result<Retention> read_retention(const Node& map);
 /// "50 GiB", or nothing for `unlimited`.
 Result<std::optional<std::uint64_t>> read_max_size(const Node& node);
 Result<CacheSettings> read_cache(const Node& map);
+Result<std::vector<Pool>> read_pools(const Node& map);
 /// A hook must name one of `tracks`, which may be null.
 Result<std::map<std::string, Hook>> read_hooks(const Node& map, const Node* tracks);
 

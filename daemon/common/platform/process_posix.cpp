@@ -2,6 +2,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -43,6 +44,28 @@ class Pipe {
   std::array<int, 2> ends_{-1, -1};
 };
 
+/// A command's input, as a file in memory, so that nobody has to feed it.
+class Input {
+ public:
+  Input() = default;
+  Input(const Input&) = delete;
+  Input& operator=(const Input&) = delete;
+  ~Input() {
+    if (descriptor_ >= 0) ::close(descriptor_);
+  }
+
+  bool fill(std::string_view bytes) {
+    if (bytes.empty()) return true;
+    descriptor_ = ::memfd_create("input", MFD_CLOEXEC);
+    return descriptor_ >= 0 &&
+           std::cmp_equal(::pwrite(descriptor_, bytes.data(), bytes.size(), 0), bytes.size());
+  }
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
+ private:
+  int descriptor_ = -1;
+};
+
 /// The null-terminated array that `execve` takes.
 std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   std::vector<char*> pointers;
@@ -65,7 +88,9 @@ class Supervisor {
   }
 
   Result<> start(const fs::path& program, const Command& command) {
-    if (!output_.open() || !error_.open() || !lifeline_.open() || !verdict_.open()) {
+    Input input;
+    if (!input.fill(command.input) || !output_.open() || !error_.open() || !lifeline_.open() ||
+        !verdict_.open()) {
       return last_error("run", program);
     }
     std::vector<std::string> arguments = command.arguments;
@@ -83,6 +108,7 @@ class Supervisor {
         .directory = command.directory.c_str(),
         .timeout = command.timeout,
         .low_priority = command.low_priority,
+        .input = input.descriptor(),
         .output = output_.writer(),
         .error = command.separate_streams ? error_.writer() : output_.writer(),
         .lifeline = lifeline_.reader(),

@@ -56,6 +56,28 @@ std::wstring environment_block(const Environment& environment) {
   return block;
 }
 
+/// An inheritable handle that gives `bytes`, and then ends.
+Result<windows::Handle> input_holding(std::string_view bytes) {
+  SECURITY_ATTRIBUTES inheritable{.nLength = sizeof(SECURITY_ATTRIBUTES), .bInheritHandle = TRUE};
+  if (bytes.empty()) {
+    return windows::own(::CreateFileW(L"NUL", GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE,
+                                      &inheritable, OPEN_EXISTING, 0, nullptr));
+  }
+  HANDLE reading = nullptr;
+  HANDLE writing = nullptr;
+  auto size = static_cast<DWORD>(bytes.size());
+  // The pipe has room for all of it, so nobody has to feed it.
+  if (!::CreatePipe(&reading, &writing, &inheritable, size)) {
+    return windows::last_error("create", "a pipe");
+  }
+  windows::Handle reader = windows::own(reading);
+  const windows::Handle writer = windows::own(writing);
+  if (!::WriteFile(writer.get(), bytes.data(), size, &size, nullptr)) {
+    return windows::last_error("fill", "a pipe");
+  }
+  return reader;
+}
+
 /// Gives a child only `handles`, whatever other threads have open for theirs, and puts it in `job`
 /// before it runs. Both must outlive this.
 class StartAttributes {
@@ -97,11 +119,8 @@ class ProcessTree {
     KF_TRY(output_.open());
     KF_TRY(error_.open());
     KF_TRY(create_job());
-    SECURITY_ATTRIBUTES inheritable{.nLength = sizeof(SECURITY_ATTRIBUTES), .bInheritHandle = TRUE};
-    const auto no_input =
-        windows::own(::CreateFileW(L"NUL", GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE,
-                                   &inheritable, OPEN_EXISTING, 0, nullptr));
-    std::vector<HANDLE> streams{no_input.get(), output_.writer()};
+    KF_LET(const windows::Handle input, input_holding(command.input));
+    std::vector<HANDLE> streams{input.get(), output_.writer()};
     if (command.separate_streams) streams.push_back(error_.writer());
     HANDLE job = job_.get();
     StartAttributes attributes(streams, job);

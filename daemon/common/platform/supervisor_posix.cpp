@@ -40,8 +40,9 @@ constexpr int kept_descriptors = 5;
 
 /// Leaves just the command's three streams, the lifeline and the verdict open, in that order.
 bool arrange_descriptors(const Launch& launch) {
-  std::array<int, kept_descriptors> kept{::open("/dev/null", O_RDONLY), launch.output, launch.error,
-                                         launch.lifeline, launch.verdict};
+  const int input = launch.input >= 0 ? launch.input : ::open("/dev/null", O_RDONLY);
+  std::array<int, kept_descriptors> kept{input, launch.output, launch.error, launch.lifeline,
+                                         launch.verdict};
   // Any of them may occupy another's place, so all step aside first.
   for (int& descriptor : kept) {
     descriptor = ::fcntl(descriptor, F_DUPFD, kept_descriptors);

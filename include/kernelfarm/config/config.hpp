@@ -10,6 +10,7 @@
 
 #include "kernelfarm/config/cron.hpp"
 #include "kernelfarm/config/hook.hpp"
+#include "kernelfarm/config/pool.hpp"
 #include "kernelfarm/platform/file.hpp"
 #include "kernelfarm/protocol/plan.hpp"
 
@@ -57,6 +58,7 @@ struct Config {
   Retention retention;
   CacheSettings cache;
   std::map<std::string, Hook> hooks;
+  std::vector<Pool> pools;  ///< In the file's order, which is that of preference.
 };
 
 /// Fails as `invalid_input`, with file and line.

@@ -35,6 +35,7 @@ struct Command {
   std::optional<Duration> timeout;
   bool low_priority = false;
   bool separate_streams = false;  ///< Otherwise both arrive as `output`, in the order written.
+  std::string input;              ///< All that it can read. It never touches a disk.
 };
 
 enum class Stream { output, error };
@@ -51,7 +52,7 @@ struct Exit {
   [[nodiscard]] std::string describe() const;
 };
 
-/// Runs a program with no input and no terminal, and hands its output over on the calling thread.
+/// Runs a program with no terminal, and hands its output over on the calling thread.
 /// When this returns, or this process dies, every descendant has ended. It fails only if the
 /// program cannot be started (`not_found` if there is none).
 Result<Exit> run(const Command& command,
