@@ -81,9 +81,10 @@ void Daemon::feed_watchdog(Duration interval, const std::stop_token& finished) {
 }
 
 Result<ExitCode> run_daemon(const DaemonFlags& flags, Reloading reloading,
-                            const std::function<Result<>(Daemon&)>& serve) {
+                            const std::function<Result<>(Daemon&)>& serve,
+                            platform::StopRules stop_rules) {
   if (reloading == Reloading::on_request) platform::accept_reload_requests();
-  const platform::StopRequests requests;
+  const platform::StopRequests requests(stop_rules);
   start_logging(flags);
   const platform::ServiceHost host =
       flags.host != nullptr ? *flags.host : platform::ServiceHost{.stop = requests.token()};

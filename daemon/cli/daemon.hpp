@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "kernelfarm/base/time.hpp"
+#include "kernelfarm/platform/console.hpp"
 #include "kernelfarm/platform/service.hpp"
 
 #include "command.hpp"
@@ -55,6 +56,7 @@ enum class Reloading { unsupported, on_request };
 
 /// Sets up logging and signals, and runs `serve`, which returns once its daemon is asked to stop.
 Result<ExitCode> run_daemon(const DaemonFlags& flags, Reloading reloading,
-                            const std::function<Result<>(Daemon&)>& serve);
+                            const std::function<Result<>(Daemon&)>& serve,
+                            platform::StopRules stop_rules = {});
 
 }  // namespace kernelfarm::cli

@@ -14,7 +14,18 @@ namespace kernelfarm::cli {
 Options LocalSdkFlags::folder_options() {
   Option config = config_option(config_file);
   config.required = false;
-  return {config, data_option(data_folder, "The folder of a worker, `run` or `sdk install`")};
+  Option data =
+      data_option(data_folder, "The folder of a worker or `run`, unless --sdk-store is given");
+  data.required = false;
+  return {config, data, sdk_store_option(shared_folder)};
+}
+
+Result<fs::path> LocalSdkFlags::given_folder() const {
+  if (data_folder.empty() == shared_folder.empty()) {
+    return fail(ErrorCode::invalid_input, "exactly one of --data and --sdk-store is required")
+        .with_hint("Give --data for a worker's own SDKs, or --sdk-store for shared ones.");
+  }
+  return shared_folder.empty() ? data_folder : shared_folder;
 }
 
 Options LocalSdkFlags::name_options(bool required) {
@@ -24,12 +35,15 @@ Options LocalSdkFlags::name_options(bool required) {
 }
 
 Result<sdk::Store> LocalSdkFlags::open_store() const {
+  KF_LET(const fs::path folder, given_folder());
+  const bool is_shared = !shared_folder.empty();
   std::error_code absent;
-  if (!fs::is_directory(data_folder / "sdks", absent)) {
-    return fail(ErrorCode::not_found, "{} holds no SDKs", data_folder.string())
-        .with_hint("Check --data, or install one with `kernelfarm sdk install`.");
+  if (!fs::exists(folder / (is_shared ? "format" : "sdks"), absent)) {
+    return fail(ErrorCode::not_found, "{} holds no SDKs", folder.string())
+        .with_hint(fmt::format("Check {}, or install one with `kernelfarm sdk install`.",
+                               is_shared ? "--sdk-store" : "--data"));
   }
-  return sdk::Store::open(data_folder / "sdks");
+  return is_shared ? sdk::Store::open_shared(folder) : sdk::Store::open(folder / "sdks");
 }
 
 Result<std::vector<protocol::Sdk>> LocalSdkFlags::select_from(const sdk::Store& store) const {
@@ -55,8 +69,9 @@ Result<std::vector<protocol::Sdk>> LocalSdkFlags::select_from(const sdk::Store& 
                     is_described ? *described : record);
   }
   if (selected.empty() && !name.empty()) {
+    KF_LET(const fs::path folder, given_folder());
     return fail(ErrorCode::not_found, "`{:.200}` is not installed in {}",
-                trim(fmt::format("{} {}", name, version)), data_folder.string())
+                trim(fmt::format("{} {}", name, version)), folder.string())
         .with_hint(fmt::format("It holds: {}. `kernelfarm sdk install` adds to it.",
                                others.empty() ? "nothing" : join(others, ", ")));
   }

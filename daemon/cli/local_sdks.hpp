@@ -9,14 +9,17 @@
 
 namespace kernelfarm::cli {
 
-/// How a command finds the SDKs in a data folder, whose worker may be running.
+/// How a command finds the SDKs in a data folder or a shared store, while workers may use them.
 struct LocalSdkFlags {
   fs::path config_file;  ///< May be empty.
   fs::path data_folder;
+  fs::path shared_folder;  ///< Given in place of `data_folder`.
   std::string name;
   std::string version;
 
   Options folder_options();
+  /// The one of the two folders that is given.
+  [[nodiscard]] Result<fs::path> given_folder() const;
   Options name_options(bool required);
 
   /// Fails as `not_found` for a folder that never held SDKs, and creates nothing in it.

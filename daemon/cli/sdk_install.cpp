@@ -2,6 +2,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "kernelfarm/base/text.hpp"
@@ -9,22 +10,17 @@
 #include "kernelfarm/pipeline/pipeline.hpp"
 #include "kernelfarm/platform/console.hpp"
 #include "kernelfarm/platform/machine.hpp"
+#include "kernelfarm/protocol/sdk_source.hpp"
 
 #include "commands.hpp"
+#include "local_sdks.hpp"
 #include "replies.hpp"
 #include "shared_options.hpp"
 
 namespace kernelfarm::cli {
 namespace {
 
-struct SdkInstallFlags {
-  fs::path config_file;
-  fs::path data_folder;
-  std::string name;
-  std::string version;
-};
-
-Result<protocol::Sdk> find_configured_sdk(const SdkInstallFlags& flags) {
+Result<protocol::Sdk> find_configured_sdk(const LocalSdkFlags& flags) {
   KF_LET(const auto configuration, config::load(flags.config_file));
   const std::string here = platform::this_platform();
   std::set<std::string> names;
@@ -42,12 +38,26 @@ Result<protocol::Sdk> find_configured_sdk(const SdkInstallFlags& flags) {
   return error.with_hint(suggest(flags.name, {names.begin(), names.end()}));
 }
 
-Result<ExitCode> install_sdk(const SdkInstallFlags& flags, Console& console) {
+Result<sdk::Store> store_to_install(const LocalSdkFlags& flags, const protocol::Sdk& sdk) {
+  if (flags.shared_folder.empty()) {
+    KF_LET(auto machine, pipeline::open_machine(flags.data_folder, 1));
+    return std::move(machine.sdks);
+  }
+  if (protocol::is_outside_store(sdk)) {
+    return fail(ErrorCode::invalid_input, "{} {} is used where it lies, so no store can share it",
+                sdk.name, sdk.version)
+        .with_hint("Each worker finds it for itself. To try that here, give --data.");
+  }
+  return sdk::Store::open_shared(flags.shared_folder);
+}
+
+Result<ExitCode> install_sdk(const LocalSdkFlags& flags, Console& console) {
   const platform::StopRequests stop;
+  KF_TRY(flags.given_folder());
   KF_LET(const auto sdk, find_configured_sdk(flags));
-  KF_LET(const auto machine, pipeline::open_machine(flags.data_folder, 1));
+  KF_LET(const auto store, store_to_install(flags, sdk));
   const auto show = [&](std::string_view bytes) { console.note_lines(bytes); };
-  KF_LET(const auto installed, machine.sdks.provide(sdk, show, stop.token()));
+  KF_LET(const auto installed, store.provide(sdk, show, stop.token()));
   const InstalledSdkReply reply{.name = sdk.name,
                                 .version = sdk.version,
                                 .platform = sdk.platform,
@@ -59,21 +69,14 @@ Result<ExitCode> install_sdk(const SdkInstallFlags& flags, Console& console) {
 }  // namespace
 
 Command sdk_install_command() {
-  const auto flags = std::make_shared<SdkInstallFlags>();
+  const auto flags = std::make_shared<LocalSdkFlags>();
+  Options options = flags->folder_options() + flags->name_options(true);
+  options.front() = config_option(flags->config_file);
   return {.name = "install",
           .summary = "Install an SDK on this machine, and print its root",
-          .details = "A worker or `run` with the same data folder then finds it installed.",
+          .details = "A worker or `run` with the same folder then finds it installed.",
           .examples = {"sdk install --config farm.yaml --data work hip 5.7.31921"},
-          .options = {config_option(flags->config_file),
-                      data_option(flags->data_folder, "Where clones, SDKs and builds stay"),
-                      {.name = "NAME",
-                       .help = "The SDK's name in the configuration",
-                       .field = &flags->name,
-                       .required = true},
-                      {.name = "VERSION",
-                       .help = "Its exact version",
-                       .field = &flags->version,
-                       .required = true}},
+          .options = options,
           .action = action_of(install_sdk, flags)};
 }
 

@@ -141,6 +141,14 @@ Option config_option(fs::path& file) {
           .required = true};
 }
 
+Option sdk_store_option(fs::path& folder) {
+  return {.name = "--sdk-store",
+          .value = "DIR",
+          .help = "An SDK store that several workers share",
+          .field = &folder,
+          .is_folder = true};
+}
+
 Option data_option(fs::path& folder, std::string help) {
   return {.name = "--data",
           .value = "DIR",

@@ -57,6 +57,7 @@ Result<std::vector<std::string>> coordinator_urls(std::string_view list);
 Option job_id_option(protocol::JobId& id);
 Option config_option(fs::path& file);
 Option data_option(fs::path& folder, std::string help);
+Option sdk_store_option(fs::path& folder);
 Option cores_option(int& cores);
 Option memory_option(std::string& size);
 /// What `memory_option` was given, if anything.

@@ -1,9 +1,12 @@
 #include "kernelfarm/worker/worker.hpp"
 
+#include <chrono>
+#include <cstdint>
 #include <memory>
 #include <string>
 
 #include "kernelfarm/base/size.hpp"
+#include "kernelfarm/platform/allocation.hpp"
 #include "kernelfarm/platform/this_process.hpp"
 
 #include "commands.hpp"
@@ -14,8 +17,10 @@
 namespace kernelfarm::cli {
 namespace {
 
+constexpr std::int64_t longest_idle_seconds = std::chrono::seconds(std::chrono::days(365)).count();
+
 Result<ExitCode> take_jobs(const WorkerFlags& flags, Console& /*console*/) {
-  return run_daemon(flags.daemon, Reloading::unsupported, [&flags](Daemon& daemon) -> Result<> {
+  const auto serve = [&flags](Daemon& daemon) -> Result<> {
     KF_LET(worker::Options options, flags.checked_options());
     if (!flags.keep_free.empty()) {
       KF_LET(options.keep_free_bytes, parse_size(flags.keep_free).within("--keep-free"));
@@ -26,7 +31,10 @@ Result<ExitCode> take_jobs(const WorkerFlags& flags, Console& /*console*/) {
       daemon.set_status(activity);
     };
     return worker::run(options, daemon.stop());
-  });
+  };
+  // A batch script may pass on the very SIGTERM that Slurm has also sent.
+  return run_daemon(flags.daemon, Reloading::unsupported, serve,
+                    {.takes_notice = true, .bears_repeated_term = flags.is_guest()});
 }
 
 }  // namespace
@@ -44,6 +52,7 @@ Options WorkerFlags::all_options() {
                .field = &options.token_file,
                .required = true},
               data_option(options.data_folder, "Where clones, SDKs and builds stay"),
+              sdk_store_option(options.sdk_store),
               {.name = "--name",
                .value = "NAME",
                .help = "This worker's name in the farm",
@@ -57,6 +66,12 @@ Options WorkerFlags::all_options() {
                .help = "The disk space to keep free, such as 20GiB",
                .field = &keep_free},
               cache_size.option(),
+              {.name = "--exit-when-idle",
+               .value = "SECONDS",
+               .help = "Leave the farm after this long without work",
+               .field = &idle_seconds,
+               .least = 1,
+               .most = longest_idle_seconds},
               {.name = "--allow-invoke",
                .help = "Run the scripts that `kernelfarm invoke` sends, outside the sandbox",
                .field = &options.allow_invoke},
@@ -72,8 +87,14 @@ Options WorkerFlags::all_options() {
       trust.options());
 }
 
+bool WorkerFlags::is_guest() const {
+  return idle_seconds || platform::allocation_in().is_slurm_job;
+}
+
 Result<worker::Options> WorkerFlags::checked_options() const {
   worker::Options checked = options;
+  checked.is_guest = is_guest();
+  if (idle_seconds) checked.exit_when_idle = std::chrono::seconds(*idle_seconds);
   KF_LET(checked.coordinator_urls, coordinator_urls(coordinator));
   KF_LET(checked.memory_bytes, memory_cap(memory));
   KF_LET(checked.cache_size, cache_size.bytes());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 
 #include "kernelfarm/platform/machine.hpp"
@@ -15,12 +17,14 @@ struct WorkerFlags {
   std::string coordinator;
   std::string keep_free;
   std::string memory;
+  std::optional<std::int64_t> idle_seconds;
   CacheSizeFlag cache_size;
   worker::Options options{.name = platform::host_name(), .cores = platform::usable_cores()};
   TrustFlags trust;
   DaemonFlags daemon;
 
   Options all_options();
+  [[nodiscard]] bool is_guest() const;
   /// Fails if the worker could never call its coordinators.
   [[nodiscard]] Result<worker::Options> checked_options() const;
 };

@@ -32,7 +32,7 @@ Verdict Steps::run_ninja(const Stopwatch& step_watch, const LogWriter& watch) {
     return run_tool(command, watch);
   };
   const Result<Verdict> launched = run_launched();
-  foreman.close(stop_);
+  foreman.close(farm_.end_uploads != nullptr ? *farm_.end_uploads : stop_);
   if (launched) return *launched;
 
   if (!stop_.stop_requested()) {

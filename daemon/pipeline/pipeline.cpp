@@ -85,12 +85,14 @@ Verdict take_steps(const protocol::Plan& plan, const Machine& machine, FarmLink 
       journal.end_step(protocol::StepState::succeeded);
       continue;
     }
+    const bool is_overdue = halt.stop_requested();
+    sleep_for(machine.signal_lag, stop);
     if (stop.stop_requested()) {
       journal.end_step(protocol::StepState::cancelled);
       return Fault{.state = protocol::JobState::cancelled};
     }
     journal.end_step(protocol::StepState::failed);
-    if (!halt.stop_requested()) return fault;
+    if (!is_overdue) return fault;
 
     Fault overdue = timeout_fault(step.name, timeout);
     overdue.diagnosed = std::move(fault->diagnosed);

@@ -13,6 +13,7 @@
 #include "kernelfarm/platform/folder.hpp"
 #include "kernelfarm/platform/process.hpp"
 #include "kernelfarm/platform/sandbox.hpp"
+#include "kernelfarm/sdk/store.hpp"
 
 #include "identity.hpp"
 
@@ -116,6 +117,23 @@ Check examine_disk(const fs::path& data_folder) {
                     *space < least_free_disk ? CheckStatus::failed : CheckStatus::warning);
 }
 
+Check examine_sdk_store(const fs::path& store) {
+  const fs::path folder = nearest_existing_folder(store);
+  const Result<std::optional<Error>> tried = sdk::Store::try_sharing(folder);
+  if (!tried) return verdict_on("sdk-store", tried.error());
+  const std::optional<Error>& obstacle = *tried;
+  if (!obstacle) return verdict_on("sdk-store", folder.string() + " can be written and locked");
+  std::error_code unreadable;
+  if (!fs::exists(store / "format", unreadable)) {
+    return verdict_on("sdk-store", obstacle->within("it holds no SDKs"));
+  }
+  return verdict_on("sdk-store",
+                    fail(ErrorCode::forbidden, "{} is read-only here", store.string())
+                        .with_hint("Fill it with `kernelfarm sdk install`, or each worker installs "
+                                   "what it lacks in its own data folder."),
+                    CheckStatus::warning);
+}
+
 /// The time of a coordinator that this worker could serve.
 Result<Time> coordinator_time(const Options& options) {
   KF_LET(const auto greeting,
@@ -200,6 +218,7 @@ Checkup examine(const Options& options) {
                  CheckStatus::warning),
       examine_disk(options.data_folder),
   };
+  if (!options.sdk_store.empty()) checks.push_back(examine_sdk_store(options.sdk_store));
   for (Check& check : examine_farm(options)) {
     checks.push_back(std::move(check));
   }

@@ -63,11 +63,16 @@ HeldAttempt::HeldAttempt(Bench& bench, protocol::AttemptId id, std::unique_ptr<S
 
 void HeldAttempt::cancel() {
   cancelled_ = true;
+  hurry();
   end_build_.request_stop();
 }
 
 void HeldAttempt::hand_back() {
   end_build_.request_stop();
+}
+
+void HeldAttempt::hurry() {
+  end_uploads_.request_stop();
 }
 
 void HeldAttempt::abandon() {
@@ -82,8 +87,11 @@ void HeldAttempt::build(const protocol::Plan& plan, const std::stop_token& stop)
   LinkedPacks packs(link);
   LinkedCache cache(link);
   LinkedHelpers helpers(link);
+  const std::stop_token end_uploads = end_uploads_.get_token();
   pipeline::FarmLink farm;
-  if (plan.cache.shared) farm = {.packs = &packs, .cache = &cache, .helpers = &helpers};
+  if (plan.cache.shared) {
+    farm = {.packs = &packs, .cache = &cache, .helpers = &helpers, .end_uploads = &end_uploads};
+  }
   protocol::Outcome outcome = pipeline::run(plan, bench_.machine, sink, stop, farm);
   if (released_) {
     log::info("{}: ended, since the coordinator no longer wants it", describe(id_));
@@ -120,6 +128,7 @@ void HeldAttempt::upload(const std::stop_token& stop) {
     log::warning("{}: dropped: {}", describe(id_), uploaded.error().text());
   }
   if (!interrupted) released_ = true;
+  hurry();
   end_build_.request_stop();
   if (builder_.joinable()) builder_.join();
   if (!released_) return;

@@ -38,8 +38,10 @@ class HeldAttempt {
 
   /// Ends the build, and uploads what there is.
   void cancel();
-  /// Ends the build, and returns the job to the queue.
+  /// Ends the build, and returns the job to the queue once its finished compiles are uploaded.
   void hand_back();
+  /// Waits no longer for those uploads.
+  void hurry();
   /// Ends the build, and drops its results.
   void abandon();
 
@@ -60,6 +62,7 @@ class HeldAttempt {
   std::atomic<bool> released_ = false;  ///< The coordinator wants nothing more of it.
   std::atomic<bool> done_ = false;
   std::stop_source end_build_;
+  std::stop_source end_uploads_;  ///< Of finished compiles.
   std::jthread builder_;
   std::jthread uploader_;  ///< Last, so that it is the first to be stopped; it ends the builder.
 };

@@ -33,7 +33,9 @@ class HelpDesk {
 
   /// The orders that are running or have yet to be reported, and were not dismissed.
   [[nodiscard]] std::vector<std::int64_t> in_hand() const;
-  /// The jobs that those are for.
+  /// Whether nothing runs, not even the install of a dismissed order.
+  [[nodiscard]] bool is_idle() const { return errands_.empty(); }
+  /// The jobs that the orders in hand are for.
   [[nodiscard]] std::set<protocol::JobId> jobs() const;
 
  private:

@@ -23,9 +23,10 @@ std::string latest_news_in(std::string_view bytes) {
 
 }  // namespace
 
-InstallQueue::InstallQueue(client::Farm farm, const sdk::Store& sdks, std::function<void()> on_done)
+InstallQueue::InstallQueue(client::Farm farm, const pipeline::Machine& machine,
+                           std::function<void()> on_done)
     : client_(std::move(farm)),
-      sdks_(sdks),
+      machine_(machine),
       on_done_(std::move(on_done)),
       thread_([this](const std::stop_token& stop) { work(stop); }) {}
 
@@ -48,6 +49,7 @@ std::vector<std::int64_t> InstallQueue::in_hand() const {
 void InstallQueue::work(const std::stop_token& stop) {
   while (const std::optional<protocol::InstallOrder> order = await_order(stop)) {
     const protocol::InstallReport ending = install(*order, stop);
+    if (ending.state == protocol::InstallState::failed) sleep_for(machine_.signal_lag, stop);
     if (stop.stop_requested()) return;
     report_ending(order->id, ending, stop);
     {
@@ -86,7 +88,7 @@ protocol::InstallReport InstallQueue::install(const protocol::InstallOrder& orde
     tell(latest_news_in(bytes));
     since_news.emplace();
   };
-  const Result<sdk::Installed> installed = sdks_.provide(order.sdk, pass_on, stop);
+  const Result<sdk::Installed> installed = machine_.sdks.provide(order.sdk, pass_on, stop);
   if (installed) {
     log::info("{} is installed", label);
     return {.state = InstallState::installed};

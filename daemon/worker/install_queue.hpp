@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "kernelfarm/client/worker_client.hpp"
-#include "kernelfarm/sdk/store.hpp"
+#include "kernelfarm/pipeline/pipeline.hpp"
 
 namespace kernelfarm::worker {
 
@@ -20,9 +20,11 @@ namespace kernelfarm::worker {
 class InstallQueue {
  public:
   /// `on_done` is called when an order has left `in_hand`.
-  InstallQueue(client::Farm farm, const sdk::Store& sdks, std::function<void()> on_done);
+  InstallQueue(client::Farm farm, const pipeline::Machine& machine, std::function<void()> on_done);
 
   void take(std::vector<protocol::InstallOrder> orders);
+  /// Cuts the running order short, and begins no other. It does not wait.
+  void close() { thread_.request_stop(); }
   /// Those that wait, run, or have an ending still to report.
   [[nodiscard]] std::vector<std::int64_t> in_hand() const;
 
@@ -34,7 +36,7 @@ class InstallQueue {
                      const std::stop_token& stop);
 
   client::WorkerClient client_;
-  const sdk::Store& sdks_;
+  const pipeline::Machine& machine_;
   std::function<void()> on_done_;
   mutable std::mutex mutex_;
   std::condition_variable_any has_orders_;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <thread>
 #include <utility>
 
 #include "kernelfarm/base/log.hpp"
@@ -15,6 +14,7 @@
 #include "kernelfarm/platform/folder.hpp"
 #include "kernelfarm/platform/machine.hpp"
 
+#include "alarm.hpp"
 #include "outage.hpp"
 #include "outcomes.hpp"
 
@@ -22,12 +22,26 @@ namespace kernelfarm::worker {
 namespace {
 
 constexpr Duration usual_lease = std::chrono::seconds(90);
-constexpr Duration time_to_hand_back = std::chrono::seconds(3);
-constexpr Duration time_to_say_goodbye = std::chrono::seconds(1);
+constexpr Duration pause_while_leaving = std::chrono::milliseconds(500);
 
 /// Long enough for a parked call, and short enough to try again before the lease runs out.
 Duration patience_within(Duration lease) {
   return lease / 2 + std::chrono::seconds(1);
+}
+
+/// A worker that leaves when idle waits this long for its first reply.
+Duration patience_for_contact(Duration exit_when_idle) {
+  return std::max(exit_when_idle, usual_lease);
+}
+
+Result<> end_of_idleness(const Options& options, bool was_answered) {
+  if (!was_answered) {
+    return fail(ErrorCode::unreachable, "{} never answered", join(options.coordinator_urls, ", "))
+        .with_hint("Check --coordinator, and that this machine can reach it.");
+  }
+  log::info("leaving, as it has been idle for {}",
+            format_duration(options.exit_when_idle.value_or(Duration::zero())));
+  return {};
 }
 
 }  // namespace
@@ -67,6 +81,11 @@ Result<> Session::serve(const std::stop_token& stop) {
   for (auto changed = changes_.watch(); !stop.stop_requested(); changed = changes_.watch()) {
     forget_done_attempts();
     help_.forget_done();
+    std::optional<Alarm> idle_alarm;
+    if (const std::optional<Duration> left = idle_time_left()) {
+      if (*left <= Duration::zero()) return end_of_idleness(options_, lease_.has_value());
+      idle_alarm.emplace(*left, [this] { changes_.notify(); });
+    }
     announce_turn(in_touch);
     const Result<> synced = sync_once(changed);
     if (!synced.failed_with(ErrorCode::cancelled)) in_touch = synced.ok();
@@ -89,28 +108,56 @@ Result<> Session::serve(const std::stop_token& stop) {
 }
 
 void Session::leave() {
+  const Departure departure = departure_of(options_);
   help_.dismiss_all();
+  installs_.close();
+  hand_back_attempts(departure);
+  // Also after an enrolment whose reply never came, since that may have put it online.
+  say_goodbye(departure.goodbye);
+}
+
+void Session::hand_back_attempts(const Departure& departure) {
   for (auto& entry : held_) {
     entry.second.hand_back();
   }
   const Stopwatch waited;
+  const Alarm compiles_are_late(departure.compiles, [this] { changes_.notify(); });
+  const Alarm time_is_up(departure.attempts, [this] { changes_.notify(); });
   while (true) {
     const std::stop_token changed = changes_.watch();
     forget_done_attempts();
-    if (held_.empty() || sleep_for(time_to_hand_back - waited.elapsed(), changed)) break;
+    if (held_.empty() || waited.elapsed() >= departure.attempts) return;
+    for (auto& entry : held_) {
+      if (waited.elapsed() >= departure.compiles) entry.second.hurry();
+    }
+    // This keeps the lease, and keeps the job from coming straight back.
+    protocol::PresentState present = present_state();
+    present.declining = "the worker is leaving";
+    if (const auto wanted = client_.sync(present, departure.attempts, changed))
+      end_unwanted(*wanted);
+    sleep_for(pause_while_leaving, changed);
   }
-  if (!held_.empty()) log::warning("results stay in {} until the next start", spools_.string());
+}
 
-  // Also after an enrolment whose reply never came, since that may have put it online.
+void Session::say_goodbye(Duration patience) {
   protocol::PresentState present = present_state();
   present.leaving = true;
-  std::stop_source give_up;
-  const std::jthread timer([&give_up](const std::stop_token& answered) {
-    if (sleep_for(time_to_say_goodbye, answered)) give_up.request_stop();
-  });
-  if (const auto left = client_.sync(present, time_to_say_goodbye, give_up.get_token()); !left) {
-    log::debug("left without the coordinator's knowledge: {}", left.error().text());
+  if (options_.is_guest) {
+    // The coordinator then queues their jobs again at once, and counts no attempt.
+    present.holding.clear();
+  } else if (!held_.empty()) {
+    log::warning("results stay in {} until the next start", spools_.string());
   }
+
+  std::stop_source give_up;
+  const Alarm time_is_up(patience, [&give_up] { give_up.request_stop(); });
+  const auto say = [&] { return client_.sync(present, patience, give_up.get_token()); };
+  auto left = say();
+  while (options_.is_guest && lease_ && !left && may_pass(left.error()) &&
+         sleep_for(pause_while_leaving, give_up.get_token())) {
+    left = say();
+  }
+  if (!left) log::debug("left without the coordinator's knowledge: {}", left.error().text());
 }
 
 Result<> Session::resume_uploads() {
@@ -126,7 +173,14 @@ Result<> Session::resume_uploads() {
 Result<> Session::enrol(const std::stop_token& stop) {
   // A coordinator that has forgotten us may also count its jobs from 1 again.
   last_started_.reset();
-  return identity_.enrol(facts(), stop);
+  if (!options_.exit_when_idle) return identity_.enrol(facts(), stop);
+
+  std::stop_source give_up;
+  const auto end_waiting = [&give_up] { give_up.request_stop(); };
+  const std::stop_callback on_stop(stop, end_waiting);
+  const Alarm time_is_up(patience_for_contact(*options_.exit_when_idle), end_waiting);
+  Result<> enrolled = identity_.enrol(facts(), give_up.get_token());
+  return !enrolled && give_up.stop_requested() ? end_of_idleness(options_, false) : enrolled;
 }
 
 Result<> Session::sync_once(const std::stop_token& changed) {
@@ -136,18 +190,25 @@ Result<> Session::sync_once(const std::stop_token& changed) {
     log::info("{} takes jobs in {} from {}", options_.name, options_.service_env_id,
               join(options_.coordinator_urls, ", "));
   }
+  const bool brings_work =
+      wanted.start || !wanted.help.empty() || !wanted.install.empty() || !wanted.invoke.empty();
+  if (brings_work || !lease_) idle_.reset();
   lease_ = wanted.lease_seconds > 0 ? std::chrono::seconds(wanted.lease_seconds) : usual_lease;
 
   scripts_.start(wanted.invoke);
   installs_.take(std::move(wanted.install));
   help_.dismiss(wanted.dismiss);
   help_.take(std::move(wanted.help));
+  end_unwanted(wanted);
+  if (wanted.start) return start(std::move(*wanted.start), changed);
+  return {};
+}
+
+void Session::end_unwanted(const protocol::WantedState& wanted) {
   for (auto& [id, attempt] : held_) {
     if (std::ranges::count(wanted.cancel, id) > 0) attempt.cancel();
     if (std::ranges::count(wanted.abandon, id) > 0) attempt.abandon();
   }
-  if (wanted.start) return start(std::move(*wanted.start), changed);
-  return {};
 }
 
 Result<> Session::start(protocol::Assignment assignment, const std::stop_token& changed) {
@@ -177,6 +238,17 @@ Result<> Session::refuse(protocol::AttemptId id, const Error& error,
 
 void Session::forget_done_attempts() {
   std::erase_if(held_, [](const auto& entry) { return entry.second.done(); });
+}
+
+std::optional<Duration> Session::idle_time_left() {
+  if (!options_.exit_when_idle || !held_.empty() || !help_.is_idle() ||
+      !installs_.in_hand().empty() || !scripts_.in_hand().empty()) {
+    idle_.reset();
+    return std::nullopt;
+  }
+  if (!idle_) idle_ = Stopwatch();
+  const Duration limit = *options_.exit_when_idle;
+  return (lease_ ? limit : patience_for_contact(limit)) - idle_->elapsed();
 }
 
 std::string Session::activity() const {

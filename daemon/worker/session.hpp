@@ -9,6 +9,7 @@
 #include "kernelfarm/client/worker_client.hpp"
 #include "kernelfarm/worker/worker.hpp"
 
+#include "departure.hpp"
 #include "held_attempt.hpp"
 #include "help_desk.hpp"
 #include "identity.hpp"
@@ -34,19 +35,25 @@ class Session {
  public:
   Session(Options options, Identity identity, pipeline::Machine machine);
 
-  /// Syncs until a stop is requested, or until a refusal that waiting cannot mend.
+  /// Syncs until a stop is requested, until it has been idle for long enough, or until a refusal
+  /// that waiting cannot mend.
   Result<> serve(const std::stop_token& stop);
-  /// Hands the running job back and says goodbye, within a few seconds in any case.
+  /// Hands the running job back and says goodbye, within the times of its `Departure`.
   void leave();
 
  private:
   Result<> resume_uploads();
   Result<> enrol(const std::stop_token& stop);
   Result<> sync_once(const std::stop_token& changed);
+  void end_unwanted(const protocol::WantedState& wanted);
   Result<> start(protocol::Assignment assignment, const std::stop_token& changed);
   /// Ends an attempt as errored without building it.
   Result<> refuse(protocol::AttemptId id, const Error& error, const std::stop_token& changed);
   void forget_done_attempts();
+  /// How much longer it may stay idle. Nothing while it works, or if it stays for ever.
+  [[nodiscard]] std::optional<Duration> idle_time_left();
+  void hand_back_attempts(const Departure& departure);
+  void say_goodbye(Duration patience);
   [[nodiscard]] std::string activity() const;
   void announce_turn(bool in_touch) const;
   [[nodiscard]] protocol::WorkerFacts facts() const;
@@ -60,9 +67,10 @@ class Session {
   Scripts scripts_{identity_.farm(), options_};
   std::optional<Duration> lease_;  ///< Known from the first reply on.
   std::optional<protocol::AttemptId> last_started_;
+  std::optional<Stopwatch> idle_;
   Changes changes_;
   Bench bench_;
-  InstallQueue installs_{identity_.farm(), bench_.machine.sdks, [this] { changes_.notify(); }};
+  InstallQueue installs_{identity_.farm(), bench_.machine, [this] { changes_.notify(); }};
   HelpDesk help_{bench_};
   std::map<protocol::AttemptId, HeldAttempt> held_;
 };

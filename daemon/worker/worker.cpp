@@ -8,6 +8,7 @@
 #include "kernelfarm/protocol/names.hpp"
 
 #include "archives.hpp"
+#include "departure.hpp"
 #include "identity.hpp"
 #include "session.hpp"
 
@@ -20,6 +21,8 @@ Result<> run(const Options& options, const std::stop_token& stop) {
   KF_LET(auto identity, Identity::open(options));
   KF_LET(auto machine, pipeline::open_machine(options.data_folder, options.cores,
                                               archives_of(identity.farm()), options.cache_size));
+  if (!options.sdk_store.empty()) KF_TRY(machine.sdks.share(options.sdk_store));
+  machine.signal_lag = departure_of(options).signal_lag;
   pipeline::budget_memory(machine, options.memory_bytes);
   machine.launcher = options.launcher;
   if (!options.no_sandbox) pipeline::use_sandbox(machine, options.token_file);

@@ -9,6 +9,7 @@ pytest.register_assert_rewrite("harness")
 from harness import (  # noqa: E402
     Farm,
     Gate,
+    Node,
     Repository,
     example_repository,
     real_sdk,
@@ -36,6 +37,14 @@ def gate(tmp_path):
     gate = Gate(tmp_path / "gate")
     yield gate
     gate.open()
+
+
+@pytest.fixture
+def node():
+    """Name it before `farm`, so that it outlasts its workers."""
+    node = Node()
+    yield node
+    node.close()
 
 
 @pytest.fixture

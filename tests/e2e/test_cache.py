@@ -1,10 +1,13 @@
 """The compile cache, with the real nvcc and a real farm."""
 
 import shutil
+import signal
+from contextlib import closing
 
 import pytest
 from harness import kernelfarm, wait_until
 from harness.cached_kernel import PROJECT, CachedKernel, hooked_cuda, kernel_of
+from harness.link import Link
 
 # Unpacking the SDK is the slow part, so these tests share one copy in one process.
 pytestmark = pytest.mark.xdist_group("cache")
@@ -258,3 +261,27 @@ def test_run_has_a_cache_of_its_own_and_refuses_a_size_that_is_not_one(kernel, f
     assert (again.stdout + again.stderr).count("Cache: 1 hit") == 1
     refusal = kernelfarm(*command, "--cache-size", "plenty", "compile-gpu", expect=2)
     assert "--cache-size: `plenty` is not a valid size" in refusal.stderr + refusal.stdout
+
+
+def test_a_guest_uploads_its_finished_compiles_before_it_hands_back(kernel, farm, gate):
+    kernel.start()
+    kernel.before_ptxas(gate.wait)
+    kernel.seeded_data("guest")
+    with closing(Link(farm.url)) as link:
+        flags = ["--service-env-id", "next", "--exit-when-idle", 600]
+        guest = farm.add_worker("guest", *flags, url=link.url)
+        job_id = farm.submit(service_env_id="next")
+        wait_until(gate.is_holding, "the kernel compiles")
+        link.stall()
+        gate.open()
+        ninja_log = farm.worker_data("guest") / "work/main/build/.ninja_log"
+        wait_until(lambda: "k_sm_86.cubin" in ninja_log.read_text(), "the kernel is compiled")
+        calls = link.calls_seen
+        guest.process.send_signal(signal.SIGUSR1)
+        wait_until(lambda: link.calls_seen > calls, "the worker says that it is leaving")
+        link.mend()
+        assert guest.wait() == 0
+
+    kernel.add_worker("next")
+    job = farm.wait(job_id)
+    assert (job["worker"], kernel_of(job)["cached"]) == ("next", True)

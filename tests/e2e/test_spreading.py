@@ -200,6 +200,18 @@ def test_a_killed_helpers_compile_runs_on_the_leader(shop, farm):
     wait_until(lambda: not list(farm.worker_data(helper).glob("scratch/*/*")), "it has tidied up")
 
 
+def test_a_helper_whose_time_is_up_gives_its_compile_back(shop, farm):
+    job_id, helper = shop.submit_and_stall_the_helper()
+    farm.workers[helper].process.send_signal(signal.SIGUSR1)
+    try:
+        assert farm.workers[helper].wait() == 0
+        assert farm.worker(helper)["helping"] == []
+        job = shop.finish(job_id)
+    finally:
+        farm.add_worker(helper, "--cores", 1)
+    assert (set(compilers_of(job).values()), job["attempt"]) == ({job["worker"]}, 1)
+
+
 def test_a_frozen_helpers_compile_runs_on_the_leader(shop, farm):
     job_id, helper = shop.submit_and_stall_the_helper()
     process = farm.workers[helper].process

@@ -44,6 +44,8 @@ Result<> admit(const Installed& installed, const Registry& registry, const fs::p
   });
   KF_LET(Findings findings, probe(installed, scratch, log, stop));
   KF_LET(const Inventory inventory, listing.get());
+  // A stop may have ended a tool whose answer the probe can do without.
+  if (stop.stop_requested()) return fail(ErrorCode::cancelled, "the install was cancelled");
   KF_TRY(write_inventory(registry.inventory_of(sdk), inventory));
   return registry.add(installed, std::move(findings));
 }

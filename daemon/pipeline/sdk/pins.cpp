@@ -9,6 +9,7 @@ namespace kernelfarm::sdk {
 namespace {
 
 constexpr std::string_view gate_name = "gate";
+constexpr std::string_view readers_name = "readers";
 
 Result<platform::File> lock_at_once(const fs::path& path) {
   KF_LET(auto file, platform::File::open_to_write(path));
@@ -20,11 +21,26 @@ Result<platform::File> lock_at_once(const fs::path& path) {
 }  // namespace
 
 Result<platform::File> Pins::pin(const std::stop_token& stop) const {
+  Result<platform::File> own = pin_as_writer(stop);
+  if (own || stop.stop_requested()) return own;
+  Result<platform::File> shared = pin_as_reader(stop);
+  if (shared) return shared;
+  return own;
+}
+
+Result<platform::File> Pins::pin_as_writer(const std::stop_token& stop) const {
   KF_LET(const auto gate, platform::wait_for_lock(folder_ / gate_name, stop));
+  KF_TRY(platform::File::open_to_write(folder_ / readers_name));
   for (int slot = 0;; ++slot) {
     Result<platform::File> taken = lock_at_once(folder_ / std::to_string(slot));
     if (!taken.failed_with(ErrorCode::conflict)) return taken;
   }
+}
+
+Result<platform::File> Pins::pin_as_reader(const std::stop_token& stop) const {
+  using platform::Lock;
+  KF_LET(const auto gate, platform::wait_for_lock(folder_ / gate_name, stop, Lock::shared));
+  return platform::wait_for_lock(folder_ / readers_name, stop, Lock::shared);
 }
 
 Result<platform::File> Pins::exclude_users() const {

@@ -2,6 +2,7 @@
 
 #include <string_view>
 #include <system_error>
+#include <tuple>
 
 #include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/base/text.hpp"
@@ -97,6 +98,11 @@ Facts Registry::facts_of(const Installed& installed) const {
   const bool is_stale =
       protocol::is_outside_store(installed.sdk) && facts.stamp != stamp_of(installed.prefix, facts);
   return is_stale ? Facts{} : facts;
+}
+
+void Registry::refresh() const {
+  std::ignore = platform::list_folder(store_folder_);
+  std::ignore = platform::list_folder(store_folder_ / records_folder);
 }
 
 bool Registry::holds(const protocol::Sdk& sdk) const {

@@ -39,6 +39,10 @@ class Registry {
   /// What its probe learnt, or nothing if the SDK lies outside the store and has changed since.
   [[nodiscard]] Facts facts_of(const Installed& installed) const;
 
+  /// Call it after waiting for a lock. NFS remembers for up to a minute that a name was missing,
+  /// unless its folder is opened.
+  void refresh() const;
+
   /// Whether exactly this content is registered, and its prefix is still there.
   [[nodiscard]] bool holds(const protocol::Sdk& sdk) const;
   /// All that it holds, described only as far as their content goes.

@@ -41,6 +41,10 @@ Result<> check_description(const protocol::Sdk& sdk) {
   return {};
 }
 
+std::string title_of(const protocol::Sdk& sdk) {
+  return fmt::format("{:.100} {:.100}", sdk.name, sdk.version);
+}
+
 Pins pins_of(const fs::path& store_folder, const protocol::Sdk& sdk) {
   return Pins(store_folder / "locks" / (short_digest(sdk) + ".pins"));
 }
@@ -82,10 +86,22 @@ Result<Store> Store::open(const fs::path& folder, FetchFromFarm fetch_from_farm)
 
 Result<Installed> Store::provide(const protocol::Sdk& sdk, const LogWriter& log,
                                  const std::stop_token& stop) const {
-  const std::string title = fmt::format("{:.100} {:.100}", sdk.name, sdk.version);
-  KF_TRY(check_description(sdk).within(title));
+  KF_TRY(check_description(sdk).within(title_of(sdk)));
+  if (!shared_ || protocol::is_outside_store(sdk)) return provide_here(sdk, log, stop);
+  if (!shared_->read_only_ || Registry(shared_->folder_).holds(sdk)) {
+    return shared_->provide_here(sdk, log, stop);
+  }
+  log(fmt::format("The SDK store {} lacks {}, and is read-only here\n", shared_->folder_.string(),
+                  title_of(sdk)));
+  return provide_here(sdk, log, stop);
+}
+
+Result<Installed> Store::provide_here(const protocol::Sdk& sdk, const LogWriter& log,
+                                      const std::stop_token& stop) const {
+  const std::string title = title_of(sdk);
   const Registry registry(folder_);
   Result<platform::File> pin = pins_of(folder_, sdk).pin(stop);
+  registry.refresh();
   // An account that may only read the store can still use what it holds.
   if (!pin && (stop.stop_requested() || !registry.holds(sdk))) return pin.error().within(title);
   if (!pin) log(fmt::format("{} is not safe from removal: {}\n", title, pin.error().message));
@@ -126,6 +142,11 @@ std::vector<protocol::SdkVersion> Store::installed() const {
   std::set<std::pair<std::string, std::string>> distinct;
   for (const protocol::Sdk& sdk : Registry(folder_).list()) {
     distinct.emplace(sdk.name, sdk.version);
+  }
+  if (shared_) {
+    for (const protocol::SdkVersion& sdk : shared_->installed()) {
+      distinct.emplace(sdk.name, sdk.version);
+    }
   }
   std::vector<protocol::SdkVersion> versions;
   versions.reserve(distinct.size());
@@ -188,6 +209,7 @@ Result<> Store::install(const protocol::Sdk& sdk, const LogWriter& log,
   const Registry registry(folder_);
   log(fmt::format("Installing {} {}\n", sdk.name, sdk.version));
   KF_LET(const Staging staging, Staging::claim(folder_, short_digest(sdk), log, stop));
+  registry.refresh();
   if (registry.holds(sdk)) return {};
   if (std::ranges::count(installed(), protocol::SdkVersion{sdk.name, sdk.version}) > 0) {
     log("  this version is here already, but with other archives or links\n");

@@ -56,6 +56,8 @@ struct FarmLink {
   FarmPacks* packs = nullptr;
   FarmCache* cache = nullptr;
   Helpers* helpers = nullptr;
+  /// If set, the uploads of finished compiles end at this stop, and outlast the job's own.
+  const std::stop_token* end_uploads = nullptr;
 };
 
 }  // namespace kernelfarm::pipeline

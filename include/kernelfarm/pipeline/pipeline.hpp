@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kernelfarm/base/time.hpp"
 #include "kernelfarm/cache/shelf.hpp"
 #include "kernelfarm/pipeline/admission.hpp"
 #include "kernelfarm/pipeline/farm_link.hpp"
@@ -45,6 +46,9 @@ struct Machine {
   std::optional<cache::Shelf> shelf;
   std::shared_ptr<Admission> admission;  ///< Shared by its job and its help for others.
   std::shared_ptr<Loans> loans;          ///< Of its workspaces, to other workers' jobs.
+  /// For how long a failure waits for a stop that would explain it. A batch scheduler signals all
+  /// processes at once, so a tool may die before this one hears of the stop.
+  Duration signal_lag{0};
 };
 
 /// Opens the workspaces, the SDK store and the shelf below `data_folder`. A shelf that cannot be

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -46,6 +47,17 @@ bool has_same_content(const protocol::Sdk& one, const protocol::Sdk& other);
 class Store {
  public:
   static Result<Store> open(const fs::path& folder, FetchFromFarm fetch_from_farm = {});
+  /// Opens a store that several hosts use. Fails if this account may write there, but its locks
+  /// would not keep the others out.
+  static Result<Store> open_shared(const fs::path& folder, FetchFromFarm fetch_from_farm = {});
+  /// Tries what `open_shared` would in a folder that exists, and leaves nothing there. Gives why
+  /// this account cannot write there, if it cannot.
+  static Result<std::optional<Error>> try_sharing(const fs::path& folder);
+
+  /// From now on `provide` prefers the shared store in `folder`, and `installed` includes it. This
+  /// store keeps the SDKs that are used where they lie, and those that a read-only one lacks.
+  /// Nothing is removed from the shared store through this one.
+  Result<> share(const fs::path& folder);
 
   /// Installs `sdk` unless it is registered already. A failure leaves nothing installed. A
   /// version whose archives or links have changed is installed anew, beside the old content.
@@ -62,7 +74,7 @@ class Store {
 
   /// The registered SDKs that are still there, each once, sorted.
   [[nodiscard]] std::vector<protocol::SdkVersion> installed() const;
-  /// The same with their sizes, which takes a walk through all their files.
+  /// Those of this store alone, with their sizes, which takes a walk through all their files.
   [[nodiscard]] std::vector<Stored> list() const;
 
   /// Unregisters the SDK, then deletes its files, but never a `path:` SDK's. Fails as `conflict`
@@ -76,6 +88,8 @@ class Store {
  private:
   Store(fs::path folder, FetchFromFarm fetch_from_farm);
 
+  [[nodiscard]] Result<Installed> provide_here(const protocol::Sdk& sdk, const LogWriter& log,
+                                               const std::stop_token& stop) const;
   [[nodiscard]] Result<Installed> adopt(const protocol::Sdk& sdk, const LogWriter& log,
                                         const std::stop_token& stop) const;
   [[nodiscard]] Result<> install(const protocol::Sdk& sdk, const LogWriter& log,
@@ -86,6 +100,8 @@ class Store {
 
   fs::path folder_;
   FetchFromFarm fetch_from_farm_;
+  std::optional<Error> read_only_;  ///< Why a shared store cannot be written.
+  std::shared_ptr<const Store> shared_;
 };
 
 }  // namespace kernelfarm::sdk

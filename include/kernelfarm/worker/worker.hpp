@@ -19,6 +19,7 @@ struct Options {
   net::Trust trust;
   fs::path token_file;  ///< The enrolment token. Read only when the worker must enrol.
   fs::path data_folder;
+  fs::path sdk_store;  ///< One that other workers use too. May be empty.
   std::string name;
   std::string service_env_id = "LOCAL";
   int cores = 1;
@@ -27,6 +28,9 @@ struct Options {
   std::optional<std::uint64_t> keep_free_bytes;
   std::optional<fs::path> launcher;  ///< As `pipeline::Machine::launcher`.
   std::uint64_t cache_size = cache::usual_shelf_size;
+  std::optional<Duration> exit_when_idle;
+  /// The machine is only lent: a stop may signal every process, and there is no next start.
+  bool is_guest = false;
   bool no_sandbox = false;
   bool no_patches = false;
   bool no_help = false;
@@ -36,7 +40,8 @@ struct Options {
       [](const std::string& /*activity*/, Duration /*longest*/) {};
 };
 
-/// Takes jobs until a stop is requested. Fails only on what waiting cannot mend.
+/// Takes jobs until a stop is requested, or it has been idle for `exit_when_idle`. Fails only on
+/// what waiting cannot mend.
 Result<> run(const Options& options, const std::stop_token& stop);
 
 }  // namespace kernelfarm::worker

@@ -102,9 +102,10 @@ class Farm:
     def worker_data(self, name):
         return self.folder / name
 
-    def spawn(self, name, *args, env=None):
+    def spawn(self, name, *args, env=None, command=None):
         """Starts any command in the background, until the farm is closed."""
-        daemon = Daemon(name, args, self.folder / f"{len(self.daemons)}-{name}.log", env).start()
+        log_file = self.folder / f"{len(self.daemons)}-{name}.log"
+        daemon = Daemon(name, args, log_file, env, command).start()
         self.daemons.append(daemon)
         return daemon
 

@@ -64,11 +64,12 @@ def kernelfarm(*args, expect=0, env=None, cwd=None, stdin=b"", timeout=PATIENCE_
 class Daemon:
     """A command in the background. The output of all its starts goes to one file."""
 
-    def __init__(self, name, args, log_file, env=None):
+    def __init__(self, name, args, log_file, env=None, command=None):
         self.name = name
         self.args = list(args)
         self.log_file = log_file
         self.env = env
+        self.command = command  # What stands for the program, if it is not started directly.
         self.process = None
         self._started_at_byte = 0
 
@@ -77,7 +78,7 @@ class Daemon:
         with self.log_file.open("ab") as log:
             self._started_at_byte = log.tell()
             self.process = subprocess.Popen(
-                [program_for(self.args[0]), *map(str, self.args)],
+                [*(self.command or [program_for(self.args[0])]), *map(str, self.args)],
                 env=environment(self.env),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
