@@ -62,7 +62,7 @@ Command coordinator_command(const platform::ServiceHost* host) {
                data_option(flags->options.data_folder, "Where jobs, logs and artifacts stay"),
                {.name = "--blob-store",
                 .value = "DIR|s3://BUCKET[/PREFIX]",
-                .help = "Keep artifacts, SDK archives and the compile cache here instead",
+                .help = "Keep finished logs, artifacts, SDK archives and the cache here",
                 .field = &flags->options.blob_store},
                {.name = "--listen",
                 .value = "HOST:PORT",

@@ -90,6 +90,15 @@ class ServingCoordinator final : public Coordinator {
                      [this](Stop stop) { return apply_retention(stop); });
     chores_.for_farm("sweep the compile cache", seldom,
                      [this](Stop stop) { return api_.sweep_cache(stop); });
+    if (!options_.blob_store.empty()) {
+      chores_.for_farm("seal logs", std::chrono::seconds(1),
+                       [this](Stop stop) { return seal_logs(stop); });
+    }
+  }
+
+  Result<> seal_logs(const std::stop_token& stop) {
+    KF_LET(const auto lock, platform::wait_for_lock(options_.data_folder / backup_lock_name, stop));
+    return api_.seal_logs(stop);
   }
 
   Result<> apply_retention(const std::stop_token& stop) {

@@ -48,7 +48,7 @@ Result<api::Storage> open_storage(const Options& options) {
     return blob::ContentStore::open(folder / name);
   };
   KF_LET(auto artifacts, open_content(artifacts_folder_name));
-  KF_LET(auto logs, blob::LogStore::open(folder / "logs"));
+  KF_LET(auto logs, blob::LogStore::open(folder / logs_folder_name));
   KF_LET(auto sdk_archives, open_content(sdk_archives_folder_name));
   KF_LET(auto packs, open_content(cache_folder_name));
   KF_TRY(platform::sync_folder(folder));
@@ -56,7 +56,7 @@ Result<api::Storage> open_storage(const Options& options) {
   KF_TRY(provide_token(store, folder, "enrol", store::Scope::enrol));
   return api::Storage{.store = std::move(store),
                       .artifacts = std::move(artifacts),
-                      .logs = std::move(logs),
+                      .log_files = std::move(logs),
                       .sdk_archives = std::move(sdk_archives),
                       .packs = std::move(packs),
                       .objects = std::move(objects)};

@@ -12,8 +12,9 @@ constexpr std::string_view artifacts_folder_name = "blobs";
 constexpr std::string_view sdk_archives_folder_name = "sdk-archives";
 constexpr std::string_view cache_folder_name = "cache";
 
+constexpr std::string_view logs_folder_name = "logs";
 constexpr std::string_view database_name = "farm.sqlite";
-/// Held by a backup and by retention, so that nothing is removed from under a copy.
+/// Held by a backup, by retention and by sealing, so that nothing is removed from under a copy.
 constexpr std::string_view backup_lock_name = "backup.lock";
 
 /// Opens what a claimed data folder holds, and makes whatever a first start needs.

@@ -8,6 +8,7 @@
 #include "kernelfarm/blob/log_index.hpp"
 
 #include "gate.hpp"
+#include "log_keeper.hpp"
 #include "wakeups.hpp"
 
 namespace kernelfarm::api {
@@ -29,6 +30,7 @@ struct Farm : Storage {
   Gate gate;
   Stopwatch uptime;
   Wakeups wakeups;
+  LogKeeper logs{*this};
   blob::LogIndexCache log_indexes;
   /// Shared to hold a blob. Exclusive from finding that no other job holds one until it is gone.
   std::shared_mutex blob_holds;

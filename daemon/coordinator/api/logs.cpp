@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <functional>
-#include <memory>
 
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/protocol/log_limits.hpp"
@@ -45,9 +44,9 @@ bool is_complete(const store::LogStatus& status) {
 }
 
 blob::LogReader reader_of(Farm& farm, const LogQuery& query, const store::LogStatus& status) {
-  const blob::Log log{
-      .job_id = query.job_id, .attempt = status.attempt, .acknowledged = status.size};
-  return [&farm, log](std::uint64_t offset) { return farm.logs.read_from(log, offset); };
+  return [&farm, job_id = query.job_id, status](std::uint64_t offset) {
+    return farm.logs.read_from(job_id, status, offset);
+  };
 }
 
 Result<net::StreamedBody> log_body(Farm& farm, const LogQuery& query,
@@ -157,21 +156,17 @@ net::Reply append_log(const Call& call) {
                 format_size(protocol::refused_log_size))
         .with_hint("Upgrade the worker, so that it keeps to the track's log_limit.");
   }
-  blob::Log log{.job_id = lease.attempt.job_id, .attempt = lease.attempt.number};
-  KF_LET(log.acknowledged, farm.store.log_size(lease));
-  KF_LET(blob::LogAppender opened, farm.logs.append_at(log, *offset));
-
-  const auto appender = std::make_shared<blob::LogAppender>(std::move(opened));
-  const auto acknowledge = [&farm, lease, appender]() -> net::Reply {
-    KF_LET(const std::uint64_t durable, appender->commit());
-    KF_LET(const std::uint64_t size, farm.store.extend_log(lease, durable));
+  KF_LET(const LogUpload upload, farm.logs.begin_upload(lease, *offset));
+  const auto acknowledge = [&farm, lease, upload]() -> net::Reply {
+    KF_LET(const std::uint64_t size, upload.acknowledge());
     farm.wakeups.log_grew(lease.attempt.job_id);
     return respond_json(protocol::LogReceipt{.offset = size});
   };
-  return net::Receive{
-      .limit = log_upload_limit,
-      .sink = [appender](std::string_view bytes) { return appender->append(bytes); },
-      .finish = acknowledge};
+  return net::Receive{.limit = log_upload_limit, .sink = upload.append, .finish = acknowledge};
+}
+
+Result<> Api::seal_logs(const std::stop_token& stop) {
+  return farm_->logs.seal_ended(stop);
 }
 
 }  // namespace kernelfarm::api

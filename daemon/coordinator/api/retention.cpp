@@ -19,9 +19,7 @@ bool is_past_retention(const config::Retention& limits, Duration age, std::uint6
 
 /// Gives the bytes freed.
 Result<std::uint64_t> remove_files_of(Farm& farm, const store::KeptJob& job) {
-  for (int attempt = 1; attempt <= job.attempts; ++attempt) {
-    KF_TRY(farm.logs.remove({.job_id = job.id, .attempt = attempt}));
-  }
+  KF_TRY(farm.logs.remove(job));
   const std::scoped_lock lock(farm.blob_holds);
   KF_LET(const store::OwnFiles files, farm.store.own_files(job.id));
   for (const std::string& sha256 : files.blobs) {

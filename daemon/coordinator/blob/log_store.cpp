@@ -13,6 +13,10 @@ constexpr std::int64_t jobs_per_folder = 1000;
 
 }  // namespace
 
+std::string Log::file_name() const {
+  return fmt::format("{}/{}-{}.log", job_id / jobs_per_folder, job_id, attempt);
+}
+
 LogAppender::LogAppender(platform::File file, std::uint64_t acknowledged, std::uint64_t offset)
     : file_(std::move(file)), acknowledged_(acknowledged), length_(acknowledged), offset_(offset) {}
 
@@ -68,8 +72,7 @@ Result<> LogStore::remove(const Log& log) const {
 }
 
 fs::path LogStore::path_of(const Log& log) const {
-  return folder_ / std::to_string(log.job_id / jobs_per_folder) /
-         fmt::format("{}-{}.log", log.job_id, log.attempt);
+  return (folder_ / log.file_name()).make_preferred();
 }
 
 }  // namespace kernelfarm::blob

@@ -119,6 +119,11 @@ Result<> require_lease(Transaction& sql, const Lease& lease) {
   return {};
 }
 
+Result<std::uint64_t> leased_log_size(Transaction& sql, const Lease& lease) {
+  KF_LET(const LeasedAttempt attempt, fence(sql, lease));
+  return attempt.log_size;
+}
+
 Result<Ending> revoke_lease(Transaction& sql, const Lease& lease, protocol::JobState state,
                             const std::string& reason, scheduler::Retry retry) {
   KF_TRY(fence(sql, lease));
@@ -132,23 +137,6 @@ Result<Ending> revoke_lease(Transaction& sql, const Lease& lease, protocol::JobS
 Result<> Store::check_lease(const Lease& lease) {
   KF_TRY(log_size(lease));
   return {};
-}
-
-Result<std::uint64_t> Store::log_size(const Lease& lease) {
-  KF_LET(const auto attempt, database_->read([&](Transaction& sql) { return fence(sql, lease); }));
-  return attempt.log_size;
-}
-
-Result<std::uint64_t> Store::extend_log(const Lease& lease, std::uint64_t size) {
-  return database_->write([&](Transaction& sql) -> Result<std::uint64_t> {
-    KF_LET(const LeasedAttempt attempt, fence(sql, lease));
-    if (size <= attempt.log_size) return attempt.log_size;
-    KF_TRY(sql.run("UPDATE attempts SET log_size = ? WHERE job_id = ? AND number = ?", size,
-                   lease.attempt.job_id, lease.attempt.number));
-    KF_TRY(tally_event(sql, Measure::log_bytes, {},
-                       static_cast<std::int64_t>(size - attempt.log_size)));
-    return size;
-  });
 }
 
 Result<> Store::hold_blob(const Lease& lease, const std::string& sha256, std::uint64_t size) {

@@ -9,6 +9,8 @@ namespace kernelfarm::store {
 
 /// Fails as `stale_attempt` unless the attempt is running on that worker.
 Result<> require_lease(Transaction& sql, const Lease& lease);
+/// Fails likewise.
+Result<std::uint64_t> leased_log_size(Transaction& sql, const Lease& lease);
 
 /// Ends a running attempt without its worker's word, keeping the last report that it sent.
 Result<Ending> revoke_lease(Transaction& sql, const Lease& lease, protocol::JobState state,

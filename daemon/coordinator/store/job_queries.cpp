@@ -46,6 +46,12 @@ constexpr std::string_view select_attempts = R"sql(
     SELECT number, worker, state, reason, started_at, finished_at, log_size
     FROM attempts WHERE job_id = ? ORDER BY number)sql";
 
+struct LogRow {
+  std::uint64_t size = 0;
+  std::optional<std::string> sha256;
+};
+BOOST_DESCRIBE_STRUCT(LogRow, (), (size, sha256))
+
 struct JobPosition {
   JobState state = JobState::queued;
   int attempt = 0;
@@ -140,14 +146,17 @@ Result<LogStatus> Store::log_status(JobId id, std::optional<int> attempt) {
                      .attempt = attempt.value_or(job->attempt)};
     if (!attempt && job->state == JobState::queued) return status;
 
-    KF_LET(const auto size,
-           sql.first<std::uint64_t>("SELECT log_size FROM attempts WHERE job_id = ? AND number = ?",
-                                    id, status.attempt));
-    if (attempt && !size) {
+    KF_LET(const auto log,
+           sql.first<LogRow>(
+               "SELECT log_size, log_sha256 FROM attempts WHERE job_id = ? AND number = ?", id,
+               status.attempt));
+    if (attempt && !log) {
       return fail(ErrorCode::not_found, "job {} has no attempt {}: it has had {}", id, *attempt,
                   job->attempt);
     }
-    status.size = size.value_or(0);
+    if (!log) return status;
+    status.size = log->size;
+    status.is_sealed = log->sha256.has_value();
     return status;
   });
 }

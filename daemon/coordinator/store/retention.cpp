@@ -2,6 +2,7 @@
 
 #include "kernelfarm/store/store.hpp"
 
+#include "logs.hpp"
 #include "sql.hpp"
 
 namespace kernelfarm::store {
@@ -53,6 +54,7 @@ Result<OwnFiles> Store::own_files(protocol::JobId id) {
 Result<> Store::record_files_removed(protocol::JobId id) {
   return database_->write([&](Transaction& sql) -> Result<> {
     KF_TRY(sql.run("DELETE FROM job_blobs WHERE job_id = ?", id));
+    KF_TRY(drop_logs_of(sql, id));
     return sql.run("UPDATE jobs SET files_removed_at = ? WHERE id = ?", sql.now(), id);
   });
 }

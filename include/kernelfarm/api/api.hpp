@@ -16,10 +16,10 @@ namespace kernelfarm::api {
 struct Storage {
   store::Store store;
   blob::ContentStore artifacts;
-  blob::LogStore logs;
+  blob::LogStore log_files;
   blob::ContentStore sdk_archives;  ///< Of added SDKs. Retention leaves them alone.
   blob::ContentStore packs;         ///< Compiles' inputs and results. Backups leave them out.
-  /// The blob store that holds those three. Null if they are in the data folder.
+  /// The blob store that holds those three, and sealed logs. Null if they are in the data folder.
   std::shared_ptr<blob::ObjectStore> objects;
 };
 
@@ -45,6 +45,8 @@ class Api {
   Result<> fire_schedules();
   /// Until stopped, queues a job for each new head of a polled branch. `scratch` is its own.
   void poll_branches(const fs::path& scratch, const std::stop_token& stop);
+  /// Moves some logs of ended attempts to the blob store, if there is one.
+  Result<> seal_logs(const std::stop_token& stop);
   /// Removes the logs and artifacts of finished jobs, oldest first, down to the configured limits.
   Result<> apply_retention(Time now, const std::stop_token& stop);
   /// Evicts from the compile cache down to its limit, and removes the packs that nothing needs.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -14,6 +15,9 @@ struct Log {
   std::int64_t job_id = 0;
   int attempt = 0;
   std::uint64_t acknowledged = 0;
+
+  /// Such as `1/1234-2.log`.
+  [[nodiscard]] std::string file_name() const;
 };
 
 /// One upload to a log. Acknowledged bytes are skipped, and so is all of an upload that would leave

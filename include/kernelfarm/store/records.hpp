@@ -82,6 +82,7 @@ struct LogStatus {
   int current_attempt = 0;
   int attempt = 0;         ///< The one whose log this is.
   std::uint64_t size = 0;  ///< The bytes that were acknowledged.
+  bool is_sealed = false;  ///< Whether it is in the blob store.
 };
 
 /// One of a worker's calls. Only its latest may claim a job.

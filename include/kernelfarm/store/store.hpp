@@ -21,6 +21,7 @@
 #include "kernelfarm/store/help.hpp"
 #include "kernelfarm/store/hints.hpp"
 #include "kernelfarm/store/hooks.hpp"
+#include "kernelfarm/store/logs.hpp"
 #include "kernelfarm/store/records.hpp"
 #include "kernelfarm/store/retention.hpp"
 #include "kernelfarm/store/rollouts.hpp"
@@ -212,10 +213,6 @@ class Store {
   /// What the queued jobs need whose pause after an errored attempt is over.
   Result<std::vector<scheduler::Demand>> due_retries();
   Result<> check_lease(const Lease& lease);
-  /// The log's acknowledged size.
-  Result<std::uint64_t> log_size(const Lease& lease);
-  /// Acknowledges `size` durable bytes, and gives the log's size, which never shrinks.
-  Result<std::uint64_t> extend_log(const Lease& lease, std::uint64_t size);
   /// The first commit that any attempt reports stays the job's.
   Result<> record_report(const Lease& lease, const protocol::Report& report);
   /// Gives nothing if the worker has finished this attempt before.
@@ -227,6 +224,30 @@ class Store {
   Result<> renew_all_leases();
   /// After a write that the disk refused, renews them all instead: it may have been a renewal.
   Result<std::vector<Ending>> expire_leases(Duration grace = {});
+
+  // Logs.
+
+  /// The log's acknowledged size.
+  Result<std::uint64_t> log_size(const Lease& lease);
+  /// Acknowledges `size` bytes that a file has durably. Gives the log's size, which never shrinks.
+  Result<std::uint64_t> extend_log(const Lease& lease, std::uint64_t size);
+  /// Keeps as rows what is new in `bytes`, unless that would leave a gap. Gives the log's size.
+  Result<std::uint64_t> append_log(const Lease& lease, std::uint64_t offset,
+                                   std::string_view bytes);
+  /// Keeps as rows a part of a log that was acknowledged as a file.
+  Result<> import_log(protocol::AttemptId id, std::uint64_t offset, std::string_view bytes);
+  /// Up to 1 MiB of what the rows hold from `offset` on. Empty if none holds that byte.
+  Result<std::string> read_log(protocol::AttemptId id, std::uint64_t offset);
+  /// The first `limit` after an attempt, in the order of jobs and attempts.
+  Result<std::vector<KeptLog>> kept_logs(protocol::AttemptId after, int limit);
+  /// The first `limit` of ended attempts that are neither sealed nor damaged.
+  Result<std::vector<KeptLog>> logs_to_seal(int limit);
+  /// Drops the log's rows. False if retention has dropped the log meanwhile.
+  Result<bool> record_log_sealed(protocol::AttemptId id, const std::string& sha256);
+  /// Keeps the log from `logs_to_seal`. False if it was sealed or dropped meanwhile.
+  Result<bool> record_log_damaged(protocol::AttemptId id);
+  /// Drops the rows of the job's logs, and keeps the logs from being sealed.
+  Result<> drop_logs(protocol::JobId id);
 
   // Packs.
 

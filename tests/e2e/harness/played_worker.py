@@ -48,8 +48,8 @@ def digest(content):
 class PlayedLog:
     """Starts the farm, and writes the log of job 1's first attempt without building anything."""
 
-    def __init__(self, farm):
-        farm.start({"main": {"repository": "repository"}}, workers=0)
+    def __init__(self, farm, **options):
+        farm.start({"main": {"repository": "repository"}}, workers=0, **options)
         self._worker = PlayedWorker(farm, "played")
         self._worker.sync()
         farm.submit()
@@ -62,3 +62,10 @@ class PlayedLog:
             reply = self._worker.call("POST", path, content[start : start + UPLOAD_BYTES])
             self._size = reply.json["offset"]
         return self
+
+    def upload(self, offset, content):
+        return self._worker.call("POST", f"jobs/1/attempts/1/log?offset={offset}", content)
+
+    def finish(self):
+        reply = self._worker.call("POST", "jobs/1/attempts/1/finish", {"state": "succeeded"})
+        assert reply.status == 200, reply.body
