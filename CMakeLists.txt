@@ -52,6 +52,7 @@ kernelfarm_module(forge daemon/coordinator/forge
 kernelfarm_module(blob daemon/coordinator/blob PUBLIC kf::platform kf::protocol)
 kernelfarm_module(store daemon/coordinator/store
   PUBLIC kf::protocol kf::forge kf::scheduler PRIVATE SQLite::SQLite3)
+include(cmake/PostgreSQL.cmake)
 kernelfarm_module(dashboard daemon/coordinator/dashboard PUBLIC kf::platform)
 include(cmake/Dashboard.cmake)
 kernelfarm_module(api daemon/coordinator/api

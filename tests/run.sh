@@ -20,6 +20,7 @@ if [ "${1:-}" = --all ]; then apt_install debootstrap dpkg-dev eatmydata file lm
 
 ctest --test-dir build/release --output-on-failure --parallel "$(nproc)" --no-tests=error
 if [ "${1:-}" = --all ]; then
+  apt_install postgresql
   apt_install chromium chromium-driver python3-selenium
   apt_install msitools wine wine64 wixl zip
   command -v pwsh >/dev/null || conda_install powershell powershell >/dev/null ||

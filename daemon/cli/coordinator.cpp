@@ -60,6 +60,10 @@ Command coordinator_command(const platform::ServiceHost* host) {
           .options = flags->daemon.options_with(
               {config_option(flags->options.config_file),
                data_option(flags->options.data_folder, "Where jobs, logs and artifacts stay"),
+               {.name = "--database",
+                .value = "URL",
+                .help = "Keep the farm in PostgreSQL, at postgresql://USER@HOST/DATABASE",
+                .field = &flags->options.database},
                {.name = "--blob-store",
                 .value = "DIR|s3://BUCKET[/PREFIX]",
                 .help = "Keep finished logs, artifacts, SDK archives and the cache here",

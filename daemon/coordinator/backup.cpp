@@ -88,6 +88,10 @@ Result<> check_copy_destination(const fs::path& from, const fs::path& to) {
 
 Result<std::uint64_t> back_up(const fs::path& data_folder, const fs::path& backup,
                               const std::stop_token& stop) {
+  if (is_postgresql_farm(data_folder)) {
+    return fail(ErrorCode::invalid_input, "the farm of {} is in PostgreSQL", data_folder.string())
+        .with_hint("Back it up with `pg_dump --format custom`, and then copy its blob store.");
+  }
   if (!is_existing_file(data_folder / database_name)) {
     return fail(ErrorCode::invalid_input, "cannot find a database in {}", data_folder.string())
         .with_hint("Give the coordinator's --data folder, as an account that may read it.");

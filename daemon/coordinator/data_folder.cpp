@@ -1,6 +1,7 @@
 #include "data_folder.hpp"
 
 #include <string>
+#include <system_error>
 #include <utility>
 
 #include "kernelfarm/base/digest.hpp"
@@ -32,6 +33,23 @@ Result<> provide_token(store::Store& store, const fs::path& folder, const std::s
   return {};
 }
 
+Result<store::Store> open_database(const Options& options) {
+  const fs::path& folder = options.data_folder;
+  const bool is_marked = is_postgresql_farm(folder);
+  if (is_marked && options.database.empty()) {
+    return fail(ErrorCode::invalid_input, "the farm of {} is in PostgreSQL", folder.string())
+        .with_hint(fmt::format("Pass --database. To use SQLite here instead, remove {}.",
+                               (folder / postgresql_mark_name).string()));
+  }
+  KF_LET(auto store,
+         store::Store::open(
+             {.file = folder / database_name, .url = options.database, .lease = options.lease}));
+  if (store.is_shared() && !is_marked) {
+    KF_TRY(platform::write_file(folder / postgresql_mark_name, "", platform::Access::owner_only));
+  }
+  return store;
+}
+
 Result<std::shared_ptr<blob::ObjectStore>> open_blob_store(const Options& options) {
   if (options.blob_store.empty()) return nullptr;
   return blob::open_object_store(options.blob_store);
@@ -39,9 +57,14 @@ Result<std::shared_ptr<blob::ObjectStore>> open_blob_store(const Options& option
 
 }  // namespace
 
+bool is_postgresql_farm(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::exists(folder / postgresql_mark_name, ignored);
+}
+
 Result<api::Storage> open_storage(const Options& options) {
   const fs::path& folder = options.data_folder;
-  KF_LET(auto store, store::Store::open({.file = folder / database_name, .lease = options.lease}));
+  KF_LET(auto store, open_database(options));
   KF_LET(auto objects, open_blob_store(options));
   const auto open_content = [&](std::string_view name) -> Result<blob::ContentStore> {
     if (objects) return blob::ContentStore(objects, fmt::format("{}/", name));

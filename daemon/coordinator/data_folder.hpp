@@ -14,8 +14,12 @@ constexpr std::string_view cache_folder_name = "cache";
 
 constexpr std::string_view logs_folder_name = "logs";
 constexpr std::string_view database_name = "farm.sqlite";
+/// An empty file, which keeps a forgotten `--database` from serving an empty or outdated SQLite.
+constexpr std::string_view postgresql_mark_name = "uses-postgresql";
 /// Held by a backup, by retention and by sealing, so that nothing is removed from under a copy.
 constexpr std::string_view backup_lock_name = "backup.lock";
+
+bool is_postgresql_farm(const fs::path& folder);
 
 /// Opens what a claimed data folder holds, and makes whatever a first start needs.
 Result<api::Storage> open_storage(const Options& options);

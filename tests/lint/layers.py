@@ -21,7 +21,7 @@ MAY_INCLUDE = (
 OWNERS = {
     "platform": r"windows\.h|unistd\.h|fcntl\.h|poll\.h|sys/.*",
     "net": r"boost/(asio|beast).*|curl/.*",
-    "store": r"sqlite3\.h",
+    "store": r"sqlite3\.h|libpq-fe\.h",
 }
 HEAVY = r"boost/(asio|beast).*|nlohmann/json\.hpp|CLI/.*|yaml-cpp/.*|spdlog/.*"
 MAY_BE_HEAVY = {"json_codec.hpp"}

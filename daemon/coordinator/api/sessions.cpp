@@ -30,7 +30,8 @@ net::Response respond_session(const Gate& gate, const std::optional<store::Token
 
 net::Reply show_session(const Call& call) {
   const Result<std::optional<store::Token>> token = call.farm.gate.identify(call.request);
-  if (token.failed_with(ErrorCode::io) || token.failed_with(ErrorCode::internal)) {
+  if (token.failed_with(ErrorCode::io) || token.failed_with(ErrorCode::internal) ||
+      token.failed_with(ErrorCode::unreachable)) {
     return token.error();
   }
   return respond_session(call.farm.gate, token.value_or(std::nullopt));

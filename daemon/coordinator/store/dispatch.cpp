@@ -130,7 +130,8 @@ Result<std::optional<Ending>> settle_attempt(Transaction& sql,
 }
 
 /// The job that the call would get by claiming now.
-Result<std::optional<protocol::JobId>> claimable_by(Transaction& sql, const SyncCall& call) {
+Result<std::optional<protocol::JobId>> claimable_by(Transaction& sql, const SyncCall& call,
+                                                    Contested contested) {
   KF_LET(const SessionRow worker, session_of(sql, call.worker));
   KF_LET(const auto running, running_on(sql, call.worker));
   if (worker.latest_call != call.number || running || !worker.gets_jobs(sql.now()))
@@ -139,7 +140,8 @@ Result<std::optional<protocol::JobId>> claimable_by(Transaction& sql, const Sync
                       {.service_env_id = worker.service_env_id,
                        .platform = worker.platform,
                        .sandboxed = worker.sandboxed,
-                       .takes_patches = worker.takes_patches});
+                       .takes_patches = worker.takes_patches},
+                      contested);
 }
 
 Result<protocol::AttemptId> start_attempt(Transaction& sql, protocol::JobId job,
@@ -199,12 +201,17 @@ Result<std::optional<scheduler::Orders>> Store::orders_for(const SyncCall& call,
 }
 
 Result<std::optional<protocol::AttemptId>> Store::claim(const SyncCall& call) {
-  KF_LET(const auto seen,
-         database_->read([&](Transaction& sql) { return claimable_by(sql, call); }));
+  KF_LET(const auto seen, database_->read([&](Transaction& sql) {
+    return claimable_by(sql, call, Contested::counts);
+  }));
   if (!seen) return std::nullopt;
 
   return database_->write([&](Transaction& sql) -> Result<std::optional<protocol::AttemptId>> {
-    KF_LET(const auto job, claimable_by(sql, call));
+    KF_LET(auto job, claimable_by(sql, call, Contested::is_skipped));
+    if (!job) {
+      // Whoever has locked a job may yet leave it, and then nothing would wake this worker.
+      KF_LET(job, claimable_by(sql, call, Contested::counts));
+    }
     if (!job) return std::nullopt;
     KF_LET(const auto attempt, start_attempt(sql, *job, call.worker, sql.now() + lease_duration_));
     return attempt;

@@ -68,7 +68,7 @@ Result<std::vector<scheduler::Pairing>> due_pairings(Transaction& sql,
                                                      const TrustedWorkers& trusted) {
   KF_LET(const auto rows,
          sql.all<OpenOfferRow>("SELECT id, job_id, attempt, on_branch, expected_milliseconds, "
-                               "expected_bytes FROM offers WHERE state = 'open'"));
+                               "expected_bytes FROM offers WHERE state = 'open' ORDER BY id"));
   std::vector<scheduler::LedJob> jobs;
   std::map<std::pair<protocol::AttemptId, bool>, std::size_t> places;
   std::set<scheduler::Crew> crews;

@@ -50,7 +50,8 @@ Result<HelpDuty> Store::help_duty(const protocol::WorkerFacts& worker) {
       SELECT id FROM help_orders WHERE helper = ?
       UNION ALL
       SELECT NULL WHERE EXISTS (SELECT 1 FROM offers WHERE state = 'open' AND service_env_id = ?
-                                  AND platform = ? AND sandboxed = ?))sql";
+                                  AND platform = ? AND sandboxed = ?)
+      ORDER BY 1)sql";
   return database_->read([&](Transaction& sql) -> Result<HelpDuty> {
     KF_LET(const auto rows, sql.all<std::optional<std::int64_t>>(
                                 orders_and_offers, worker.name, worker.service_env_id,

@@ -26,7 +26,7 @@ constexpr std::string_view insert_head = R"sql(
 
 constexpr std::string_view select_unfinished_hook_jobs = R"sql(
     SELECT j.id FROM hook_jobs h JOIN jobs j ON j.id = h.job_id
-    WHERE h.hook = ? AND h.patch_id = ? AND j.state IN ('queued', 'running'))sql";
+    WHERE h.hook = ? AND h.patch_id = ? AND j.state IN ('queued', 'running') ORDER BY j.id)sql";
 
 constexpr std::string_view select_due_statuses = R"sql(
     SELECT h.job_id, h.hook, h.repository, h.commit_id, h.statuses_owed = 1, h.failures

@@ -54,8 +54,10 @@ Result<> assign_blame(Transaction& sql, const Lease& lease, const scheduler::Ver
 
 Result<> lift_quarantine(Transaction& sql, const std::string& worker) {
   KF_TRY(sql.run("DELETE FROM strikes WHERE worker = ?", worker));
-  return sql.run("UPDATE workers SET quarantine = NULL, quarantined_until = 0 WHERE name = ?",
-                 worker);
+  return sql.run(
+      "UPDATE workers SET quarantine = NULL, quarantined_until = 0 "
+      "WHERE name = ? AND quarantine IS NOT NULL",
+      worker);
 }
 
 }  // namespace kernelfarm::store

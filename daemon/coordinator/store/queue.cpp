@@ -45,7 +45,7 @@ Result<std::vector<scheduler::PoolStatus>> pools_in(Transaction& sql,
                         WHEN a.worker IS NOT NULL THEN 'busy' ELSE 'free' END AS state
             FROM workers w LEFT JOIN attempts a ON a.worker = w.name AND a.state = 'running'
             WHERE w.service_env_id = ? AND w.online_until > ?) AS online
-      GROUP BY platform, sandboxed, takes_patches)sql";
+      GROUP BY platform, sandboxed, takes_patches ORDER BY platform, sandboxed, takes_patches)sql";
   KF_LET(const auto rows, sql.all<PoolRow>(census, sql.now(), environment, sql.now()));
   std::vector<scheduler::PoolStatus> pools;
   pools.reserve(rows.size());
@@ -103,7 +103,8 @@ Result<std::int64_t> count_ahead(Transaction& sql, const scheduler::Demand& dema
 }  // namespace
 
 Result<std::optional<protocol::JobId>> next_job_for(Transaction& sql, const std::string& worker,
-                                                    const scheduler::Pool& pool) {
+                                                    const scheduler::Pool& pool,
+                                                    Contested contested) {
   constexpr std::string_view head_of_line = R"sql(
       SELECT id, priority FROM jobs j
       WHERE state = 'queued' AND service_env_id = ? AND system = ? AND architecture = ?
@@ -120,12 +121,14 @@ Result<std::optional<protocol::JobId>> next_job_for(Transaction& sql, const std:
               AND w.name NOT IN (SELECT worker FROM attempts
                                  WHERE job_id = j.id AND state = 'errored')))))
       ORDER BY priority DESC, id LIMIT 1)sql";
+  std::string query(head_of_line);
+  if (contested == Contested::is_skipped) query += sql.dialect().skip_locked;
   const Time now = sql.now();
   std::optional<scheduler::QueuedJob> next;
   for (const scheduler::Demand& demand : scheduler::demands_met_by(pool)) {
     KF_LET(const auto head, sql.first<scheduler::QueuedJob>(
-                                head_of_line, demand.service_env_id, demand.system,
-                                demand.architecture, pool.sandboxed, pool.takes_patches,
+                                query, demand.service_env_id, demand.system, demand.architecture,
+                                pool.sandboxed, pool.takes_patches,
                                 now - scheduler::wait_for_another_worker, now, worker, now, now));
     if (head && (!next || scheduler::runs_before(*head, *next))) next = head;
   }

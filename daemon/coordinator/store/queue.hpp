@@ -8,10 +8,14 @@
 
 namespace kernelfarm::store {
 
+/// What becomes of a job that another transaction is claiming.
+enum class Contested { counts, is_skipped };
+
 /// The queued job that this worker of the pool should take. It passes over a job that is pausing,
 /// and for a while over one that errored on it and that another worker could try.
 Result<std::optional<protocol::JobId>> next_job_for(Transaction& sql, const std::string& worker,
-                                                    const scheduler::Pool& pool);
+                                                    const scheduler::Pool& pool,
+                                                    Contested contested = Contested::counts);
 
 /// Says what queued jobs wait for, counting each environment's workers at most once.
 class QueueView {

@@ -66,6 +66,11 @@ Result<> add_piece(Transaction& sql, std::int64_t run, const protocol::RunResult
   constexpr std::string_view insert = R"sql(
       INSERT INTO run_pieces (invocation_id, worker, state, exit_code, output, errors)
       SELECT invocation_id, worker, state, exit_code, ?, ? FROM runs WHERE id = ?)sql";
+  // Readers page by id, so an invocation's pieces must commit in that order. This lines them up.
+  KF_TRY(
+      sql.run("UPDATE invocations SET batch_size = batch_size "
+              "WHERE id = (SELECT invocation_id FROM runs WHERE id = ?)",
+              run));
   KF_TRY(
       sql.run("UPDATE runs SET state = ?, exit_code = ?, pieces = pieces + 1, "
               "output_size = output_size + ? WHERE id = ?",

@@ -356,6 +356,19 @@ CREATE TABLE log_pieces (
   bytes {bytes} NOT NULL,
   PRIMARY KEY (job_id, attempt, end_offset)
 ))sql",
+    R"sql(
+CREATE TABLE laned_tallies (
+  measure TEXT NOT NULL,
+  labels TEXT NOT NULL,
+  bucket BIGINT NOT NULL,
+  events BIGINT NOT NULL,
+  amount BIGINT NOT NULL,
+  lane BIGINT NOT NULL DEFAULT 0,
+  PRIMARY KEY (lane, measure, labels, bucket)
+);
+INSERT INTO laned_tallies SELECT measure, labels, bucket, events, amount, 0 FROM tallies;
+DROP TABLE tallies;
+ALTER TABLE laned_tallies RENAME TO tallies)sql",
 };
 
 std::string in_dialect(std::string_view migration, const Dialect& dialect) {
@@ -367,7 +380,7 @@ std::string in_dialect(std::string_view migration, const Dialect& dialect) {
 }  // namespace
 
 Result<> migrate(Database& database) {
-  return database.write([&](Transaction& sql) -> Result<> {
+  return database.rebuild([&](Transaction& sql) -> Result<> {
     KF_TRY(
         sql.run("CREATE TABLE IF NOT EXISTS migrations "
                 "(version BIGINT PRIMARY KEY, applied_at BIGINT NOT NULL)"));

@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "kernelfarm/base/text.hpp"
 #include "kernelfarm/protocol/json.hpp"
 #include "kernelfarm/store/store.hpp"
 
@@ -58,9 +59,10 @@ Result<> Store::add_sdk(const protocol::Sdk& sdk) {
   // Names become folders, and Windows ignores their case.
   constexpr std::string_view namesake = R"sql(
       SELECT description FROM sdks
-      WHERE LOWER(name) = LOWER(?) AND LOWER(version) = LOWER(?) AND platform = ?)sql";
+      WHERE LOWER(name) = ? AND LOWER(version) = ? AND platform = ?)sql";
   return database_->write([&](Transaction& sql) -> Result<> {
-    KF_LET(const auto text, sql.first<std::string>(namesake, sdk.name, sdk.version, sdk.platform));
+    KF_LET(const auto text, sql.first<std::string>(namesake, to_lower(sdk.name),
+                                                   to_lower(sdk.version), sdk.platform));
     if (!text) {
       return sql.run("INSERT INTO sdks VALUES (?, ?, ?, ?, ?)", sdk.name, sdk.version, sdk.platform,
                      protocol::to_json(sdk), sql.now());

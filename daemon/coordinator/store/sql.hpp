@@ -6,6 +6,7 @@
 #include <atomic>
 #include <concepts>
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <optional>
 #include <stop_token>
@@ -103,10 +104,19 @@ class Transaction {
   [[nodiscard]] virtual Time now() const = 0;
   virtual Result<std::vector<Values>> execute(std::string_view sql, const Values& arguments) = 0;
 
+  /// Writers that run at once mostly have different lanes. With one in its key, a row that they
+  /// would all update becomes a few rows that they do not share.
+  [[nodiscard]] virtual int lane() const { return 0; }
+
+  /// For a statement without rows. Its error may come only from a later one, or from the commit.
+  virtual Result<> perform(std::string_view sql, const Values& arguments) {
+    KF_TRY(execute(sql, arguments));
+    return {};
+  }
+
   template <class... Arguments>
   Result<> run(std::string_view sql, const Arguments&... arguments) {
-    KF_TRY(execute(sql, {to_value(arguments)...}));
-    return {};
+    return perform(sql, {to_value(arguments)...});
   }
 
   template <class Row>
@@ -162,26 +172,39 @@ class Database {
   template <class Body>
   auto write(const Body& work) {
     auto outcome = transact(&Database::run_writing, work);
-    if (outcome.failed_with(ErrorCode::disk_full) || outcome.failed_with(ErrorCode::io)) {
+    if (outcome.failed_with(ErrorCode::disk_full) || outcome.failed_with(ErrorCode::io) ||
+        outcome.failed_with(ErrorCode::unreachable)) {
       has_refused_write_ = true;
     }
     return outcome;
   }
 
-  /// Whether the disk has refused a write since this was last asked.
+  /// A write that may change the tables, or take long. All other writes wait for it.
+  template <class Body>
+  auto rebuild(const Body& work) {
+    return transact(&Database::run_rebuilding, work);
+  }
+
+  /// Whether a disk or a server has failed a write since this was last asked.
   [[nodiscard]] bool take_refused_write() { return has_refused_write_.exchange(false); }
 
  protected:
   using Work = std::function<Result<>(Transaction&)>;
   virtual Result<> run_reading(const Work& work) = 0;
   virtual Result<> run_writing(const Work& work) = 0;
+  virtual Result<> run_rebuilding(const Work& work) { return run_writing(work); }
 
  private:
   template <class Body, class Outcome = std::invoke_result_t<Body, Transaction&>>
   Outcome transact(Result<> (Database::*run)(const Work&), const Body& work) {
     Outcome outcome;
     KF_TRY((this->*run)([&](Transaction& sql) -> Result<> {
-      outcome = work(sql);
+      // An exception would leave the transaction open, and strand the writes that share it.
+      try {
+        outcome = work(sql);
+      } catch (const std::exception& exception) {
+        return fail(ErrorCode::internal, "a transaction failed: {}", exception.what());
+      }
       if (!outcome) return outcome.error();
       return {};
     }));

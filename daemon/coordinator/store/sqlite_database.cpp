@@ -1,7 +1,6 @@
 #include "sqlite_database.hpp"
 
 #include <condition_variable>
-#include <exception>
 #include <mutex>
 
 #include "sqlite_connection.hpp"
@@ -68,21 +67,12 @@ class SqliteDatabase final : public Database {
   static Result<> apply(Transaction& sql, const Batch& batch) {
     for (Write* pending : batch) {
       KF_TRY(sql.run("SAVEPOINT one_write"));
-      pending->result = without_throwing(*pending->work, sql);
+      pending->result = (*pending->work)(sql);
       // The savepoint is gone only if the write's error took the whole transaction with it.
       if (!pending->result && !sql.run("ROLLBACK TO one_write")) return pending->result;
       KF_TRY(sql.run("RELEASE one_write"));
     }
     return {};
-  }
-
-  /// An exception would strand the rest of the batch.
-  static Result<> without_throwing(const Work& work, Transaction& sql) {
-    try {
-      return work(sql);
-    } catch (const std::exception& exception) {
-      return fail(ErrorCode::internal, "a database write failed: {}", exception.what());
-    }
   }
 
   std::filesystem::path file_;

@@ -1,12 +1,15 @@
 #include "kernelfarm/store/store.hpp"
 
+#include "postgres_database.hpp"
 #include "schema.hpp"
 #include "sqlite_database.hpp"
 
 namespace kernelfarm::store {
 
 Result<Store> Store::open(const Options& options) {
-  KF_LET(auto database, open_sqlite(options.file, options.clock ? options.clock : system_now));
+  KF_LET(auto database, options.url.empty()
+                            ? open_sqlite(options.file, options.clock ? options.clock : system_now)
+                            : open_postgres(options.url, options.clock));
   KF_TRY(migrate(*database));
   return Store(std::move(database), options.lease);
 }

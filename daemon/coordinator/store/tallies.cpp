@@ -40,10 +40,10 @@ Result<TalliedJob> tallied_job(Transaction& sql, protocol::JobId id) {
 Result<> add_to_tally(Transaction& sql, Measure measure, const std::vector<std::string>& labels,
                       std::int64_t bucket, std::int64_t amount) {
   constexpr std::string_view upsert = R"sql(
-      INSERT INTO tallies VALUES (?, ?, ?, 1, ?)
-      ON CONFLICT (measure, labels, bucket) DO UPDATE SET
+      INSERT INTO tallies VALUES (?, ?, ?, 1, ?, ?)
+      ON CONFLICT (lane, measure, labels, bucket) DO UPDATE SET
         events = tallies.events + 1, amount = tallies.amount + excluded.amount)sql";
-  return sql.run(upsert, measure, join(labels, ","), bucket, amount);
+  return sql.run(upsert, measure, join(labels, ","), bucket, amount, sql.lane());
 }
 
 /// A clock may have been set back, and most times are only a worker's word.
@@ -131,11 +131,13 @@ Result<> tally_finished_job(Transaction& sql, protocol::JobId id) {
 Result<Figures> Store::figures() {
   constexpr std::string_view queues = R"sql(
       SELECT service_env_id, COUNT(*), ? - MIN(created_at)
-      FROM jobs WHERE state = 'queued' GROUP BY service_env_id)sql";
+      FROM jobs WHERE state = 'queued' GROUP BY service_env_id ORDER BY service_env_id)sql";
+  constexpr std::string_view tallies = R"sql(
+      SELECT measure, labels, bucket, SUM(events), SUM(amount) FROM tallies
+      GROUP BY measure, labels, bucket ORDER BY measure, labels, bucket)sql";
   return database_->read([&](Transaction& sql) -> Result<Figures> {
     Figures found;
-    KF_LET(found.tallies,
-           sql.all<Tally>("SELECT measure, labels, bucket, events, amount FROM tallies"));
+    KF_LET(found.tallies, sql.all<Tally>(tallies));
     KF_LET(found.queues, sql.all<QueueLength>(queues, sql.now()));
     KF_LET(found.cache, measure_cache(sql));
     return found;

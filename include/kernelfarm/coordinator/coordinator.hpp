@@ -12,6 +12,7 @@ namespace kernelfarm::coordinator {
 struct Options {
   fs::path config_file;
   fs::path data_folder;
+  std::string database;    ///< PostgreSQL's URL. If empty, SQLite serves, in the data folder.
   std::string blob_store;  ///< A folder or an `s3://` location. If empty, the data folder serves.
   std::string listen = "127.0.0.1:8470";
   fs::path certificate_file;  ///< With it and its key, the coordinator speaks only TLS.

@@ -222,7 +222,7 @@ class Store {
 
   /// Gives every running attempt a full lease, as no worker could renew while the farm was down.
   Result<> renew_all_leases();
-  /// After a write that the disk refused, renews them all instead: it may have been a renewal.
+  /// After a write that the database failed, renews them all instead: it may have been a renewal.
   Result<std::vector<Ending>> expire_leases(Duration grace = {});
 
   // Logs.

@@ -3,6 +3,7 @@
 from .archives import archive_entry, fake_sdk, write_archive
 from .farm import Farm, Response, write_config
 from .guests import Node
+from .postgres import Postgres
 from .program import Daemon, Outcome, kernelfarm, program
 from .projects import SDK_FILE, Gate, cmake_project, sdk_file
 from .real_sdks import example_repository, example_track, real_sdk
@@ -18,6 +19,7 @@ __all__ = [
     "Gate",
     "Node",
     "Outcome",
+    "Postgres",
     "Repository",
     "Response",
     "archive_entry",

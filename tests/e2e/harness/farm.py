@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import re
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from urllib.parse import urlsplit
 
 import yaml
 
+from .postgres import Postgres
 from .program import Daemon, kernelfarm
 from .projects import Gate
 from .waiting import PATIENCE_SECONDS, wait_until
@@ -58,6 +60,7 @@ class Farm:
         self.workers = {}
         self.daemons = []
         self._coordinator_flags = ()
+        self._test_database = None
 
     # Processes
 
@@ -73,11 +76,19 @@ class Farm:
     def start_coordinator(self):
         """The first start takes a free port, and later ones take the same."""
         listen = urlsplit(self.url).netloc if self.url else "127.0.0.1:0"
-        files = ["--config", self.config, "--data", self.data]
+        files = ["--config", self.config, "--data", self.data, *self._database_flags()]
         self.coordinator = self.spawn(
             "coordinator", "coordinator", *files, "--listen", listen, *self._coordinator_flags
         )
         self.url = self.coordinator.wait_for_output(re.compile(r"listening on (\S+)\s"))[1]
+
+    def _database_flags(self):
+        """KERNELFARM_TEST_DATABASE=postgresql moves each farm that names no database of its own."""
+        is_switched = os.environ.get("KERNELFARM_TEST_DATABASE") == "postgresql"
+        if not is_switched or "--database" in self._coordinator_flags:
+            return []
+        self._test_database = self._test_database or Postgres(self.folder)
+        return ["--database", self._test_database.start().url]
 
     def restart_coordinator(self):
         self.coordinator.stop()
@@ -112,6 +123,8 @@ class Farm:
     def close(self):
         """Ends what it started, the coordinator last so that the workers can take their leave."""
         with ExitStack() as endings:
+            if self._test_database:
+                endings.callback(self._test_database.close)
             for daemon in sorted(self.daemons, key=lambda each: each is not self.coordinator):
                 endings.callback(daemon.stop)
 

@@ -9,6 +9,7 @@
 #include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/store/store.hpp"
 
+#include "scratch_database.hpp"
 #include "support/support.hpp"
 
 namespace kernelfarm::store {
@@ -25,10 +26,16 @@ class StoreFixture : public testing::Test {
 
   StoreFixture() { restart(); }
 
+  Store open_store() {
+    Options options = scratch.options();
+    options.lease = lease_time;
+    options.clock = [this] { return now; };
+    return must(Store::open(options));
+  }
+
   void restart() {
     store.reset();
-    store = std::make_unique<Store>(must(Store::open(
-        {.file = folder / "farm.sqlite", .lease = lease_time, .clock = [this] { return now; }})));
+    store = std::make_unique<Store>(open_store());
   }
 
   JobId submit(protocol::JobRequest request = {.track_id = "vexp"}) {
@@ -57,7 +64,7 @@ class StoreFixture : public testing::Test {
 
   void finish(const Lease& lease, JobState state) { must(store->finish(lease, {.state = state})); }
 
-  test::TempFolder folder;
+  ScratchDatabase scratch;
   Time now{std::chrono::hours(1)};
   std::unique_ptr<Store> store;
 };

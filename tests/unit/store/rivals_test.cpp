@@ -1,0 +1,81 @@
+#include <future>
+#include <set>
+#include <vector>
+
+#include "kernelfarm/store/figures.hpp"
+
+#include "store_fixture.hpp"
+
+namespace kernelfarm::store {
+namespace {
+
+/// Two stores on one database, as two coordinators have.
+class Rivals : public StoreFixture {
+ protected:
+  /// Runs `work(store, n)` for each `n` at once, on the two stores in turn.
+  template <class Work>
+  auto race(int runners, const Work& work) {
+    using Outcome = decltype(work(rival, 0));
+    std::vector<std::future<Outcome>> running;
+    running.reserve(runners);
+    for (int n = 0; n < runners; ++n) {
+      running.push_back(
+          std::async(std::launch::async, work, std::ref(n % 2 == 0 ? *store : rival), n));
+    }
+    std::vector<Outcome> outcomes;
+    outcomes.reserve(runners);
+    for (auto& one : running) {
+      outcomes.push_back(one.get());
+    }
+    return outcomes;
+  }
+
+  Store rival = open_store();
+};
+
+TEST_F(Rivals, EachJobIsClaimedOnceAndCountedOnce) {
+  std::multiset<JobId> submitted;
+  for (int n = 0; n < 60; ++n) {
+    submitted.insert(submit());
+  }
+  const auto work = [&](Store& own, int n) {
+    const protocol::PresentState present = enrol(fmt::format("worker-{}", n));
+    std::vector<JobId> built;
+    while (const auto attempt = must(own.claim(must(own.check_in(present)).call))) {
+      must(own.finish({present.facts.name, *attempt}, {.state = JobState::succeeded}));
+      built.push_back(attempt->job_id);
+    }
+    return built;
+  };
+  std::multiset<JobId> claimed;
+  for (const std::vector<JobId>& built : race(6, work)) {
+    claimed.insert(built.begin(), built.end());
+  }
+
+  EXPECT_EQ(claimed, submitted);
+  std::vector<std::int64_t> results;
+  for (const Tally& tally : must(store->figures()).tallies) {
+    if (tally.measure == Measure::result) results.push_back(tally.events);
+  }
+  EXPECT_THAT(results, testing::ElementsAre(60));
+}
+
+TEST_F(Rivals, OneIdempotencyKeyMakesOneJob) {
+  const auto ids = race(6, [](Store& own, int /*n*/) {
+    return must(own.submit({.request = {.track_id = "vexp"}, .idempotency_key = "once"})).id;
+  });
+  EXPECT_THAT(ids, testing::Each(ids.front()));
+  EXPECT_EQ(must(store->jobs({})).jobs.size(), 1U);
+}
+
+TEST_F(Rivals, TheLastAdminTokenOutlivesRevocationsAtOnce) {
+  for (int n = 0; n < 4; ++n) {
+    const std::string name = std::to_string(n);
+    must(store->add_token("secret " + name, {.name = name, .scopes = {Scope::admin}}));
+  }
+  race(4, [](Store& own, int n) { return own.revoke_token(std::to_string(n)); });
+  EXPECT_EQ(must(store->tokens()).size(), 1U);
+}
+
+}  // namespace
+}  // namespace kernelfarm::store
