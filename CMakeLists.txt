@@ -49,7 +49,7 @@ kernelfarm_module(worker daemon/worker PUBLIC kf::pipeline kf::client)
 kernelfarm_module(scheduler daemon/coordinator/scheduler PUBLIC kf::protocol)
 kernelfarm_module(forge daemon/coordinator/forge
   PUBLIC kf::protocol PRIVATE OpenSSL::Crypto nlohmann_json::nlohmann_json)
-kernelfarm_module(blob daemon/coordinator/blob PUBLIC kf::platform kf::protocol)
+kernelfarm_module(blob daemon/coordinator/blob PUBLIC kf::net kf::platform kf::protocol)
 kernelfarm_module(store daemon/coordinator/store
   PUBLIC kf::protocol kf::forge kf::scheduler PRIVATE SQLite::SQLite3)
 include(cmake/PostgreSQL.cmake)

@@ -1,14 +1,11 @@
 #include "kernelfarm/net/download.hpp"
 
-#include <curl/curl.h>
-
 #include <algorithm>
 #include <array>
-#include <memory>
 
 #include "kernelfarm/base/text.hpp"
-#include "kernelfarm/base/version.hpp"
 
+#include "curl.hpp"
 #include "url.hpp"
 
 namespace kernelfarm::net {
@@ -29,12 +26,6 @@ struct Transfer {
   std::array<char, CURL_ERROR_SIZE> reason{};
 };
 
-long status_of(CURL* curl) {
-  long status = 0;
-  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
-  return status;
-}
-
 std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t size, void* context) {
   Transfer& transfer = *static_cast<Transfer*>(context);
   std::string_view piece(bytes, size);
@@ -52,14 +43,12 @@ int on_progress(void* context, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
 }
 
 void set_options(CURL* curl, const std::string& url, Transfer& transfer) {
-  curl_easy_setopt(curl, CURLOPT_URL, replace_all(url, " ", "%20").c_str());
-  curl_easy_setopt(curl, CURLOPT_USERAGENT, fmt::format("kernelfarm/{}", version()).c_str());
+  aim_curl(curl, replace_all(url, " ", "%20"));
   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https,file");
   curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
   curl_easy_setopt(curl, CURLOPT_MAXREDIRS, most_redirects);
   curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, connect_seconds);
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, stall_seconds);
@@ -72,7 +61,7 @@ void set_options(CURL* curl, const std::string& url, Transfer& transfer) {
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
 }
 
-Error download_fault(CURLcode code, long status, std::string_view reason) {
+Error download_fault(CURLcode code, int status, std::string_view reason) {
   if (code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_URL_MALFORMAT) {
     return fail(ErrorCode::invalid_input, "{}", reason)
         .with_hint("Use an http, https or file URL. A redirect may lead only to http or https.");
@@ -98,9 +87,7 @@ Result<> download(const std::string& url, const ByteSink& sink, const std::stop_
 
 Result<> download_from(const std::string& url, std::uint64_t offset, const ByteSink& sink,
                        const std::stop_token& stop) {
-  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(curl_easy_init(),
-                                                                 curl_easy_cleanup);
-  if (!curl) return fail(ErrorCode::internal, "cannot start libcurl");
+  KF_LET(const CurlHandle curl, open_curl());
   Transfer transfer{.sink = sink, .stop = stop, .curl = curl.get(), .unwanted = offset};
   set_options(curl.get(), url, transfer);
   if (offset > 0) curl_easy_setopt(curl.get(), CURLOPT_RANGE, fmt::format("{}-", offset).c_str());
@@ -108,7 +95,7 @@ Result<> download_from(const std::string& url, std::uint64_t offset, const ByteS
 
   KF_TRY(transfer.sunk);
   if (stop.stop_requested()) return fail(ErrorCode::cancelled, "the download was cancelled");
-  const long status = status_of(curl.get());
+  const int status = status_of(curl.get());
   const bool nothing_was_left = offset > 0 && status == 416;
   if (code == CURLE_OK || nothing_was_left) return {};
   const char* reason = transfer.reason[0] != 0 ? transfer.reason.data() : curl_easy_strerror(code);

@@ -26,7 +26,10 @@ class FileWriter final : public ObjectWriter {
       KF_TRY(platform::sync_folder(folder));
       folder /= part;
     }
-    return file_.commit(folder / key_.filename());
+    Result<> committed = file_.commit(folder / key_.filename());
+    if (!committed.failed_with(ErrorCode::not_found)) return committed;
+    return fail(ErrorCode::unreachable, "the unfinished {} has gone from the blob store {}",
+                key_.generic_string(), root_.string());
   }
 
  private:
@@ -101,7 +104,7 @@ class FolderStore final : public ObjectStore {
       if (!file.failed_with(ErrorCode::not_found)) return file;
     }
     KF_TRY(check_present());
-    return fail(ErrorCode::not_found, "the blob store {} has no {}", location(), key);
+    return missing_object(location(), key);
   }
 
   /// `folder` is empty, or ends with a slash.

@@ -4,6 +4,9 @@
 
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/blob/folder_store.hpp"
+#include "kernelfarm/platform/process.hpp"
+
+#include "s3_store.hpp"
 
 namespace kernelfarm::blob {
 
@@ -30,9 +33,17 @@ Result<> check_key(std::string_view key) {
           "Use letters, digits, `-`, `_` and `.`, with `/` between parts that start with no dot.");
 }
 
+Error missing_object(std::string_view location, std::string_view key) {
+  return fail(ErrorCode::not_found, "the blob store {} has no {}", location, key);
+}
+
 Result<std::shared_ptr<ObjectStore>> open_object_store(std::string_view location) {
+  if (location.starts_with(s3_scheme)) {
+    KF_LET(S3Location bucket, locate_s3(location, platform::current_environment()));
+    return make_s3_store(std::move(bucket));
+  }
   if (contains(location, "://")) {
-    return fail(ErrorCode::invalid_input, "a blob store cannot be at a `{:.20}` URL",
+    return fail(ErrorCode::invalid_input, "the scheme `{:.20}` names no kind of blob store",
                 location.substr(0, location.find("://")))
         .with_hint("Give a folder, or s3://BUCKET[/PREFIX].");
   }

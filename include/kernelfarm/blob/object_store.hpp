@@ -25,7 +25,8 @@ struct Range {
   std::uint64_t length = UINT64_MAX;
 };
 
-/// An object on its way in. It appears whole and durable on `commit`, or not at all.
+/// An object on its way in. It appears whole and durable on `commit`, or not at all. After an
+/// error it is of no more use.
 class ObjectWriter {
  public:
   virtual ~ObjectWriter() = default;
@@ -62,6 +63,8 @@ class ObjectStore {
 /// A key is parts joined by `/`, each of letters, digits, `-`, `_` and `.`, and none starting with
 /// a dot. Fails as `invalid_input` for anything else.
 Result<> check_key(std::string_view key);
+
+Error missing_object(std::string_view location, std::string_view key);
 
 /// Opens `s3://BUCKET[/PREFIX]`, as the AWS_* environment variables say, or else a folder.
 Result<std::shared_ptr<ObjectStore>> open_object_store(std::string_view location);

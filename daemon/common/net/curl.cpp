@@ -1,0 +1,39 @@
+#include "curl.hpp"
+
+#include "kernelfarm/base/version.hpp"
+
+namespace kernelfarm::net {
+
+Result<CurlHandle> open_curl() {
+  CurlHandle handle(curl_easy_init(), curl_easy_cleanup);
+  if (!handle) return fail(ErrorCode::internal, "cannot start libcurl");
+  return handle;
+}
+
+void aim_curl(CURL* curl, const std::string& url) {
+  curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
+  curl_easy_setopt(curl, CURLOPT_USERAGENT, fmt::format("kernelfarm/{}", version()).c_str());
+  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+}
+
+Result<HeaderList> header_list(const Headers& headers) {
+  HeaderList list(nullptr, curl_slist_free_all);
+  for (const auto& [name, value] : headers) {
+    if (value.find_first_of("\r\n") != std::string::npos) {
+      return fail(ErrorCode::invalid_input, "the header `{}` must be one line", name);
+    }
+    curl_slist* head = curl_slist_append(list.get(), fmt::format("{}: {}", name, value).c_str());
+    if (head == nullptr) return fail(ErrorCode::internal, "libcurl is out of memory");
+    if (!list) list.reset(head);
+  }
+  return list;
+}
+
+int status_of(CURL* curl) {
+  long status = 0;
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+  return static_cast<int>(status);
+}
+
+}  // namespace kernelfarm::net
