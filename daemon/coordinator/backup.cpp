@@ -5,10 +5,12 @@
 #include <system_error>
 #include <utility>
 
+#include "kernelfarm/base/log.hpp"
 #include "kernelfarm/platform/folder.hpp"
 #include "kernelfarm/platform/path.hpp"
 #include "kernelfarm/store/snapshot.hpp"
 
+#include "blob_store.hpp"
 #include "data_folder.hpp"
 
 namespace kernelfarm::coordinator {
@@ -26,7 +28,8 @@ bool is_existing_file(const fs::path& path) {
 bool is_left_out_of_copy(const fs::path& path) {
   const std::string name = path.filename().string();
   const bool is_compile_cache =
-      name == cache_folder_name && is_existing_file(path.parent_path() / database_name);
+      name == cache_folder_name && (is_existing_file(path.parent_path() / database_name) ||
+                                    is_existing_file(path.parent_path() / blob_store_stamp));
   return name == "lock" || name == backup_lock_name || name == "lost+found" ||
          name.starts_with(database_name) || name.starts_with(".staged-") || is_compile_cache;
 }
@@ -84,6 +87,15 @@ Result<> check_copy_destination(const fs::path& from, const fs::path& to) {
   return {};
 }
 
+Result<> warn_of_blob_store(const fs::path& snapshot) {
+  KF_LET(const auto location, store::blob_store_named_by(snapshot));
+  if (location) {
+    log::warning("the artifacts and SDK archives are in the blob store {}: back it up next",
+                 *location);
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<std::uint64_t> back_up(const fs::path& data_folder, const fs::path& backup,
@@ -104,6 +116,7 @@ Result<std::uint64_t> back_up(const fs::path& data_folder, const fs::path& backu
   // Files are stored before the database names them, so a later copy has all that the snapshot
   // does.
   KF_TRY(store::write_snapshot(data_folder / database_name, contents / database_name));
+  KF_TRY(warn_of_blob_store(contents / database_name));
   KF_LET(auto snapshot, platform::File::open_to_write(contents / database_name));
   KF_TRY(snapshot.sync());
   KF_LET(const std::uint64_t database_size, snapshot.size());

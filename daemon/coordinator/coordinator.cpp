@@ -90,7 +90,9 @@ class ServingCoordinator final : public Coordinator {
                      [this](Stop stop) { return apply_retention(stop); });
     chores_.for_farm("sweep the compile cache", seldom,
                      [this](Stop stop) { return api_.sweep_cache(stop); });
-    if (!options_.blob_store.empty()) {
+    chores_.for_farm("discard abandoned uploads", std::chrono::hours(1),
+                     [this](Stop) { return api_.discard_abandoned_uploads(); });
+    if (!options_.blob_store.empty() || !options_.database.empty()) {
       chores_.for_farm("seal logs", std::chrono::seconds(1),
                        [this](Stop stop) { return seal_logs(stop); });
     }

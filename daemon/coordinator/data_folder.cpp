@@ -8,6 +8,8 @@
 #include "kernelfarm/base/log.hpp"
 #include "kernelfarm/platform/folder.hpp"
 
+#include "blob_store.hpp"
+
 namespace kernelfarm::coordinator {
 namespace {
 
@@ -50,11 +52,6 @@ Result<store::Store> open_database(const Options& options) {
   return store;
 }
 
-Result<std::shared_ptr<blob::ObjectStore>> open_blob_store(const Options& options) {
-  if (options.blob_store.empty()) return nullptr;
-  return blob::open_object_store(options.blob_store);
-}
-
 }  // namespace
 
 bool is_postgresql_farm(const fs::path& folder) {
@@ -65,9 +62,9 @@ bool is_postgresql_farm(const fs::path& folder) {
 Result<api::Storage> open_storage(const Options& options) {
   const fs::path& folder = options.data_folder;
   KF_LET(auto store, open_database(options));
-  KF_LET(auto objects, open_blob_store(options));
+  KF_LET(auto objects, open_blob_store(options, store));
   const auto open_content = [&](std::string_view name) -> Result<blob::ContentStore> {
-    if (objects) return blob::ContentStore(objects, fmt::format("{}/", name));
+    if (objects) return content_in(objects, name);
     return blob::ContentStore::open(folder / name);
   };
   KF_LET(auto artifacts, open_content(artifacts_folder_name));

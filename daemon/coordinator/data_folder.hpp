@@ -13,6 +13,8 @@ constexpr std::string_view sdk_archives_folder_name = "sdk-archives";
 constexpr std::string_view cache_folder_name = "cache";
 
 constexpr std::string_view logs_folder_name = "logs";
+/// The blob store of a coordinator that has a shared database, and was given none.
+constexpr std::string_view default_blob_store_name = "blob-store";
 constexpr std::string_view database_name = "farm.sqlite";
 /// An empty file, which keeps a forgotten `--database` from serving an empty or outdated SQLite.
 constexpr std::string_view postgresql_mark_name = "uses-postgresql";

@@ -9,6 +9,7 @@
 #include "kernelfarm/protocol/names.hpp"
 #include "kernelfarm/scheduler/trust.hpp"
 
+#include "collection.hpp"
 #include "handlers.hpp"
 #include "packs.hpp"
 #include "responses.hpp"
@@ -20,7 +21,6 @@ constexpr std::uint64_t cache_message_limit = 16 * kibibyte;
 /// The name goes into an index, whose rows a database limits.
 constexpr std::size_t longest_cached_output = 1024;
 constexpr std::chrono::duration<double> longest_cached_compile = std::chrono::days(365);
-constexpr int packs_per_sweep = 500;
 
 Result<> check_cache_digest(std::string_view what, const std::string& text) {
   if (is_sha256(text)) return {};
@@ -168,15 +168,10 @@ net::Reply dispute_compile(const Call& call) {
 
 Result<> Api::sweep_cache(const std::stop_token& stop) {
   KF_TRY(farm_->store.trim_cache(farm_->config()->cache.max_size));
-  while (!stop.stop_requested()) {
-    KF_LET(const auto condemned, farm_->store.condemn_packs(packs_per_sweep));
-    if (condemned.empty()) break;
-    for (const std::string& sha256 : condemned) {
-      KF_TRY(farm_->packs.remove(sha256));
-    }
-    KF_TRY(farm_->store.forget_packs(condemned));
-  }
-  return {};
+  store::Store& store = farm_->store;
+  KF_TRY(collect_leftovers(store, farm_->packs, store::BlobKind::pack, stop));
+  return collect_all(
+      store, farm_->packs, [&store] { return store.condemn_packs(blobs_per_batch); }, stop);
 }
 
 }  // namespace kernelfarm::api

@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <mutex>
-#include <shared_mutex>
 
 #include "kernelfarm/api/api.hpp"
 #include "kernelfarm/blob/log_index.hpp"
@@ -32,8 +31,6 @@ struct Farm : Storage {
   Wakeups wakeups;
   LogKeeper logs{*this};
   blob::LogIndexCache log_indexes;
-  /// Shared to hold a blob. Exclusive from finding that no other job holds one until it is gone.
-  std::shared_mutex blob_holds;
 
  private:
   mutable std::mutex config_mutex_;

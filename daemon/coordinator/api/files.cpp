@@ -1,7 +1,8 @@
 #include <memory>
-#include <shared_mutex>
+#include <utility>
 
 #include "kernelfarm/base/digest.hpp"
+#include "kernelfarm/base/log.hpp"
 
 #include "handlers.hpp"
 #include "help.hpp"
@@ -14,10 +15,9 @@ namespace {
 constexpr std::uint64_t artifact_limit = 64 * gibibyte;
 
 net::Reply send_artifact(const Farm& farm, const protocol::Artifact& artifact) {
-  KF_LET(const std::uint64_t size, farm.artifacts.size_of(artifact.sha256));
-  KF_LET(ByteSource source, farm.artifacts.read(artifact.sha256));
+  KF_LET(net::StreamedBody body, farm.artifacts.fetch(artifact.sha256));
   const std::string file_name = artifact.path.substr(artifact.path.rfind('/') + 1);
-  return respond_file(file_name, {.size = size, .source = std::move(source)});
+  return respond_file(file_name, std::move(body));
 }
 
 net::Reply send_archive(const protocol::Archive& archive) {
@@ -28,15 +28,23 @@ net::Reply send_archive(const protocol::Archive& archive) {
 }
 
 net::Reply send_added_archive(const Farm& farm, const protocol::Archive& archive) {
-  KF_LET(const std::uint64_t size, farm.sdk_archives.size_of(archive.sha256));
-  KF_LET(ByteSource source, farm.sdk_archives.read(archive.sha256));
-  return respond_file(archive.file_name, {.size = size, .source = std::move(source)});
+  // The worker finds the damage too, whereas it would take a reply that broke off for an outage.
+  const auto warn = [](const Error& damage) -> Result<> {
+    log::warning("{}", damage.text());
+    return {};
+  };
+  KF_LET(net::StreamedBody body, farm.sdk_archives.fetch(archive.sha256, warn));
+  return respond_file(archive.file_name, std::move(body));
 }
 
+/// A worker gives up on a conflict, but waits out an outage.
 Result<> hold_against_retention(Farm& farm, const store::Lease& lease, const std::string& sha256,
                                 std::uint64_t size) {
-  const std::shared_lock lock(farm.blob_holds);
-  return farm.store.hold_blob(lease, sha256, size);
+  Result<> held = farm.store.hold_blob(lease, sha256, size);
+  if (!held.failed_with(ErrorCode::conflict)) return held;
+  Error refusal = held.error();
+  refusal.code = ErrorCode::unreachable;
+  return refusal;
 }
 
 /// The SDKs that the caller's running attempt or its help may need, and those that it is to

@@ -3,7 +3,6 @@
 #include <memory>
 #include <utility>
 
-#include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/base/log.hpp"
 
 #include "responses.hpp"
@@ -12,22 +11,6 @@ namespace kernelfarm::api {
 namespace {
 
 constexpr std::uint64_t pack_limit = 4 * gibibyte;
-
-/// Passes the bytes on as they are, for the worker checks them too.
-ByteSource watched_for_damage(Farm& farm, protocol::Pack pack, ByteSource source) {
-  return [&farm, left = pack.size, sha256 = std::move(pack.sha256), source = std::move(source),
-          digest = std::make_shared<Sha256>()]() mutable -> Result<std::string_view> {
-    KF_LET(const std::string_view bytes, source());
-    if (bytes.empty()) return bytes;
-    digest->update(bytes);
-    left -= bytes.size();
-    if (left == 0 && digest->finish() != sha256) {
-      log::warning("pack {} is damaged, and leaves the cache", sha256);
-      KF_TRY(farm.store.lose_pack(sha256));
-    }
-    return bytes;
-  };
-}
 
 }  // namespace
 
@@ -47,13 +30,15 @@ net::Reply receive_pack(Farm& farm, const std::string& sha256, HoldPack hold) {
 }
 
 net::Reply send_pack(Farm& farm, const std::string& sha256) {
-  const Result<std::uint64_t> size = farm.packs.size_of(sha256);
-  if (size.failed_with(ErrorCode::not_found)) KF_TRY(farm.store.lose_pack(sha256));
-  KF_TRY(size);
-  KF_LET(ByteSource source, farm.packs.read(sha256));
-  return respond_file(sha256, {.size = *size,
-                               .source = watched_for_damage(farm, {.sha256 = sha256, .size = *size},
-                                                            std::move(source))});
+  // The bytes go on as they are, for the worker checks them too.
+  const auto lose = [&farm, sha256](const Error& /*damage*/) {
+    log::warning("pack {} is damaged, and leaves the cache", sha256);
+    return farm.store.lose_pack(sha256);
+  };
+  Result<net::StreamedBody> body = farm.packs.fetch(sha256, lose);
+  if (body.failed_with(ErrorCode::not_found)) KF_TRY(farm.store.lose_pack(sha256));
+  KF_TRY(body);
+  return respond_file(sha256, *std::move(body));
 }
 
 Result<> check_pack_stored(const Farm& farm, const protocol::Pack& pack) {

@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <mutex>
 
 #include "kernelfarm/api/api.hpp"
 #include "kernelfarm/base/log.hpp"
 #include "kernelfarm/base/text.hpp"
 
+#include "collection.hpp"
 #include "farm.hpp"
 
 namespace kernelfarm::api {
@@ -17,15 +17,10 @@ bool is_past_retention(const config::Retention& limits, Duration age, std::uint6
          (limits.max_size && stored > *limits.max_size);
 }
 
-/// Gives the bytes freed.
-Result<std::uint64_t> remove_files_of(Farm& farm, const store::KeptJob& job) {
-  KF_TRY(farm.logs.remove(job));
-  const std::scoped_lock lock(farm.blob_holds);
-  KF_LET(const store::OwnFiles files, farm.store.own_files(job.id));
-  for (const std::string& sha256 : files.blobs) {
-    KF_TRY(farm.artifacts.remove(sha256));
-  }
-  return files.size;
+/// For a disk that is too full to condemn them. Gives the bytes freed, which a later pass records.
+Result<std::uint64_t> remove_artifacts_unrecorded(Farm& farm, const store::KeptJob& job) {
+  return farm.store.with_own_blobs(
+      job.id, [&farm](const std::string& sha256) { return farm.artifacts.remove(sha256); });
 }
 
 }  // namespace
@@ -37,17 +32,22 @@ Result<> Api::apply_retention(Time now, const std::stop_token& stop) {
   Result<> outcome;
   for (const store::KeptJob& job : jobs) {
     if (stop.stop_requested() || !is_past_retention(limits, now - job.finished_at, stored)) break;
-    // Files go first, as a full disk has no room for the record. The next pass mends a failure.
-    KF_LET(const std::uint64_t freed, remove_files_of(*farm_, job));
-    stored -= std::min(stored, freed);
-    if (const Result<> recorded = farm_->store.record_files_removed(job.id); !recorded) {
-      outcome = recorded;
+    KF_TRY(farm_->logs.remove(job));
+    const Result<store::ReleasedFiles> released = farm_->store.release_files(job.id);
+    if (released.failed_with(ErrorCode::disk_full) && !farm_->objects) {
+      KF_LET(const std::uint64_t freed, remove_artifacts_unrecorded(*farm_, job));
+      stored -= std::min(stored, freed);
+      outcome = released.error();
       continue;
     }
+    KF_TRY(released);
+    KF_TRY(collect(farm_->store, farm_->artifacts, released->blobs, stop));
+    stored -= std::min(stored, released->size);
     log::info("retention removed the log and artifacts of job {}, freeing {}", job.id,
-              format_size(freed));
+              format_size(released->size));
   }
-  return outcome;
+  KF_TRY(outcome);
+  return collect_leftovers(farm_->store, farm_->artifacts, store::BlobKind::artifact, stop);
 }
 
 }  // namespace kernelfarm::api

@@ -7,12 +7,33 @@ namespace kernelfarm::blob {
 namespace {
 
 constexpr int content_format = 1;
+constexpr std::uint64_t small_blob_size = 256 * kibibyte;
 
 /// Puts a missing object in the words of a missing blob.
 template <class T>
 Result<T> as_blob(Result<T> found, std::string_view sha256) {
   if (!found.failed_with(ErrorCode::not_found)) return found;
   return fail(ErrorCode::not_found, "no file with the SHA-256 {} is stored", sha256);
+}
+
+/// Calls `check` with the digest of the `left` bytes that `source` owes, before giving the last.
+ByteSource checked_at_end(ByteSource source, std::uint64_t left,
+                          std::function<Result<>(const std::string&)> check) {
+  return [source = std::move(source), left, check = std::move(check),
+          digest = std::make_shared<Sha256>()]() mutable -> Result<std::string_view> {
+    if (left == 0) return std::string_view();
+    KF_LET(const std::string_view bytes, source());
+    digest->update(bytes);
+    left = bytes.empty() ? 0 : left - bytes.size();
+    if (left == 0) KF_TRY(check(digest->finish()));
+    return bytes;
+  };
+}
+
+ByteSource given_once(std::string bytes) {
+  return [bytes = std::move(bytes), is_given = false]() mutable -> Result<std::string_view> {
+    return std::exchange(is_given, true) ? std::string_view() : bytes;
+  };
 }
 
 }  // namespace
@@ -58,9 +79,30 @@ Result<std::uint64_t> ContentStore::size_of(std::string_view sha256) const {
   return as_blob(objects_->size_of(key), sha256);
 }
 
-Result<ByteSource> ContentStore::read(std::string_view sha256) const {
+Result<net::StreamedBody> ContentStore::fetch(std::string_view sha256,
+                                              const OnDamage& on_damage) const {
   KF_LET(const std::string key, key_of(sha256));
-  return as_blob(objects_->get(key, {}), sha256);
+  const auto check = [objects = objects_, key, on_damage,
+                      wanted = std::string(sha256)](const std::string& found) -> Result<> {
+    if (found == wanted) return {};
+    return on_damage(fail(ErrorCode::corrupt,
+                          "{} in the blob store {} is damaged: it has the SHA-256 {}", key,
+                          objects->location(), found)
+                         .with_hint("Storing the same bytes again mends it."));
+  };
+  KF_LET(const std::uint64_t size, size_of(sha256));
+  if (size > small_blob_size) {
+    KF_LET(ByteSource source, as_blob(objects_->get(key, {.length = size}), sha256));
+    return net::StreamedBody{.size = size,
+                             .source = checked_at_end(std::move(source), size, check)};
+  }
+  KF_LET(std::string bytes, as_blob(objects_->read(key, {.length = size}), sha256));
+  KF_TRY(check(kernelfarm::sha256(bytes)));
+  return net::StreamedBody{.size = bytes.size(), .source = given_once(std::move(bytes))};
+}
+
+Result<net::StreamedBody> ContentStore::fetch(std::string_view sha256) const {
+  return fetch(sha256, [](const Error& damage) { return damage; });
 }
 
 Result<> ContentStore::remove(std::string_view sha256) const {

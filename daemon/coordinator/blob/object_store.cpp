@@ -20,6 +20,16 @@ Result<> ObjectStore::put(std::string_view key, std::string_view bytes) {
   return put(key, [&bytes]() -> Result<std::string_view> { return std::exchange(bytes, {}); });
 }
 
+Result<std::string> ObjectStore::read(std::string_view key, Range range) {
+  KF_LET(const ByteSource source, get(key, range));
+  std::string bytes;
+  KF_TRY(pump(source, [&bytes](std::string_view piece) -> Result<> {
+    bytes += piece;
+    return {};
+  }));
+  return bytes;
+}
+
 Result<> check_key(std::string_view key) {
   constexpr std::string_view allowed =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./";

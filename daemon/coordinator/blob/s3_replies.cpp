@@ -44,6 +44,11 @@ Result<Xml> root_in(const net::S3Reply& reply, const std::string& name) {
   return std::move(root->second);
 }
 
+/// Stores differ in the fractions of a second that they give.
+std::optional<Time> to_the_second(const std::string& time) {
+  return parse_time(time.substr(0, time.find_first_of(".Z")) + ".000Z");
+}
+
 std::string remedy_for(std::string_view code, const net::S3Reply& reply, Time now) {
   const Duration skew = now - reply.server_time.value_or(now);
   if (reply.status < 500 && std::chrono::abs(skew) > harmless_skew) {
@@ -78,9 +83,9 @@ std::optional<S3Refusal> refusal_in(const net::S3Request& request, const net::S3
   if (says_success && code.empty()) return std::nullopt;
 
   // Other elements of an error repeat the request, with its session token.
-  const std::string reason = code.empty() ? fmt::format("HTTP status {}", reply.status)
-                                          : fmt::format("{:.100} ({:.200})", code,
-                                                        document.get("Error.Message", ""));
+  const std::string reason =
+      code.empty() ? fmt::format("HTTP status {}", reply.status)
+                   : fmt::format("{:.100} ({:.200})", code, document.get("Error.Message", ""));
   const ErrorCode kind = code == "NoSuchKey" ? ErrorCode::not_found : ErrorCode::unreachable;
   return S3Refusal{
       .error = fail(kind, "it answered {}", reason).with_hint(remedy_for(code, reply, now)),
@@ -130,7 +135,7 @@ Result<S3Page<S3Upload>> uploads_in(const net::S3Reply& reply) {
     if (name != "Upload") continue;
     page.items.push_back({.key = entry.get("Key", ""),
                           .id = entry.get("UploadId", ""),
-                          .begun_at = parse_time(entry.get("Initiated", ""))});
+                          .begun_at = to_the_second(entry.get("Initiated", ""))});
   }
   if (listing.get("IsTruncated", "") == "true") {
     page.next = {{"key-marker", listing.get("NextKeyMarker", "")},

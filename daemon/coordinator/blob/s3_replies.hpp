@@ -13,8 +13,8 @@
 namespace kernelfarm::blob {
 
 struct S3Refusal {
-  /// `not_found` for a missing object. All else is `unreachable`: wrong keys are no fault of whoever
-  /// called the coordinator, and may be mended while it tries again.
+  /// `not_found` for a missing object. All else is `unreachable`: wrong keys are no fault of
+  /// whoever called the coordinator, and may be mended while it tries again.
   Error error;
   bool may_pass = false;  ///< Whether the same request may succeed in a moment.
 };

@@ -20,8 +20,8 @@ Result<S3Slice> fetch_slice(S3Bucket& bucket, const std::string& key, Range rang
                     [asked](net::S3Reply reply) { return slice_in(std::move(reply), asked); });
 }
 
-/// Reads an object with a request for each slice. So a slow reader holds no connection, and a broken
-/// connection costs only one slice.
+/// Reads an object with a request for each slice. So a slow reader holds no connection, and a
+/// broken connection costs only one slice.
 class S3Reader {
  public:
   S3Reader(std::shared_ptr<S3Bucket> bucket, std::string key, Range range, S3Slice first)

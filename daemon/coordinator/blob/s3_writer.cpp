@@ -66,7 +66,8 @@ Result<> S3Writer::send_part() {
 }
 
 Result<> S3Writer::complete() {
-  std::string parts = R"(<CompleteMultipartUpload xmlns="http://s3.amazonaws.com/doc/2006-03-01/">)";
+  std::string parts =
+      R"(<CompleteMultipartUpload xmlns="http://s3.amazonaws.com/doc/2006-03-01/">)";
   for (std::size_t i = 0; i < part_tags_.size(); ++i) {
     parts += fmt::format("<Part><PartNumber>{}</PartNumber><ETag>{}</ETag></Part>", i + 1,
                          part_tags_[i]);

@@ -7,6 +7,7 @@
 #include "kernelfarm/store/store.hpp"
 
 #include "branch_builds.hpp"
+#include "condemned.hpp"
 #include "job_queries.hpp"
 #include "past_compiles.hpp"
 #include "quarantine.hpp"
@@ -142,6 +143,7 @@ Result<> Store::check_lease(const Lease& lease) {
 Result<> Store::hold_blob(const Lease& lease, const std::string& sha256, std::uint64_t size) {
   return database_->write([&](Transaction& sql) -> Result<> {
     KF_TRY(fence(sql, lease));
+    KF_TRY(reprieve(sql, BlobKind::artifact, sha256));
     return sql.run(
         "INSERT INTO job_blobs VALUES (?, ?, ?) "
         "ON CONFLICT (job_id, sha256) DO UPDATE SET size = excluded.size",

@@ -1,21 +1,20 @@
 #include "packs.hpp"
 
+#include <utility>
+
 #include "kernelfarm/store/store.hpp"
 
 #include "attempts.hpp"
+#include "condemned.hpp"
 
 namespace kernelfarm::store {
 
 Result<> hold_pack_for(Transaction& sql, protocol::JobId job, const protocol::Pack& pack) {
   constexpr std::string_view upsert = R"sql(
       INSERT INTO packs (sha256, size) VALUES (?, ?)
-      ON CONFLICT (sha256) DO UPDATE SET size = excluded.size, condemned_until = NULL
-      WHERE COALESCE(packs.condemned_until, 0) <= ? RETURNING size)sql";
-  KF_LET(const auto kept, sql.first<std::uint64_t>(upsert, pack.sha256, pack.size, sql.now()));
-  if (!kept) {
-    return fail(ErrorCode::conflict, "an old copy of pack {} is being removed", pack.sha256)
-        .with_hint("Send it again in a moment.");
-  }
+      ON CONFLICT (sha256) DO UPDATE SET size = excluded.size)sql";
+  KF_TRY(reprieve(sql, BlobKind::pack, pack.sha256));
+  KF_TRY(sql.run(upsert, pack.sha256, pack.size));
   return sql.run("INSERT INTO pack_holds VALUES (?, ?) ON CONFLICT DO NOTHING", job, pack.sha256);
 }
 
@@ -44,30 +43,21 @@ Result<> Store::lose_pack(const std::string& sha256) {
   });
 }
 
-Result<std::vector<std::string>> Store::condemn_packs(int limit) {
+Result<Condemned> Store::condemn_packs(int limit) {
   constexpr std::string_view release = R"sql(
       DELETE FROM pack_holds WHERE EXISTS (
         SELECT 1 FROM jobs j WHERE j.id = pack_holds.job_id AND j.finished_at IS NOT NULL))sql";
-  constexpr std::string_view condemn = R"sql(
-      UPDATE packs SET condemned_until = ? WHERE sha256 IN (
+  constexpr std::string_view drop = R"sql(
+      DELETE FROM packs WHERE sha256 IN (
         SELECT sha256 FROM packs p
-        WHERE COALESCE(condemned_until, 0) <= ?
-          AND NOT EXISTS (SELECT 1 FROM pack_holds h WHERE h.sha256 = p.sha256)
+        WHERE NOT EXISTS (SELECT 1 FROM pack_holds h WHERE h.sha256 = p.sha256)
           AND NOT EXISTS (SELECT 1 FROM cache_entries e WHERE e.pack_sha256 = p.sha256)
         LIMIT ?)
       RETURNING sha256)sql";
-  return database_->write([&](Transaction& sql) -> Result<std::vector<std::string>> {
+  return database_->write([&](Transaction& sql) -> Result<Condemned> {
     KF_TRY(sql.run(release));
-    return sql.all<std::string>(condemn, sql.now() + pack_removal_time, sql.now(), limit);
-  });
-}
-
-Result<> Store::forget_packs(const std::vector<std::string>& removed) {
-  return database_->write([&](Transaction& sql) -> Result<> {
-    for (const std::string& sha256 : removed) {
-      KF_TRY(sql.run("DELETE FROM packs WHERE sha256 = ? AND condemned_until IS NOT NULL", sha256));
-    }
-    return {};
+    KF_LET(auto unneeded, sql.all<std::string>(drop, limit));
+    return condemn(sql, BlobKind::pack, std::move(unneeded));
   });
 }
 

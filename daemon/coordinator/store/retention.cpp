@@ -1,9 +1,13 @@
 #include "kernelfarm/store/retention.hpp"
 
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "kernelfarm/store/store.hpp"
 
+#include "condemned.hpp"
 #include "logs.hpp"
-#include "sql.hpp"
 
 namespace kernelfarm::store {
 namespace {
@@ -13,6 +17,27 @@ struct HeldBlobRow {
   std::uint64_t size = 0;
 };
 BOOST_DESCRIBE_STRUCT(HeldBlobRow, (), (sha256, size))
+
+struct OwnFiles {
+  std::vector<std::string> blobs;
+  std::uint64_t size = 0;  ///< Of those and the logs.
+};
+
+Result<OwnFiles> own_files(Transaction& sql, protocol::JobId id) {
+  constexpr std::string_view unshared = R"sql(
+      SELECT sha256, size FROM job_blobs own WHERE job_id = ? AND NOT EXISTS (
+        SELECT 1 FROM job_blobs other
+        WHERE other.sha256 = own.sha256 AND other.job_id <> own.job_id))sql";
+  OwnFiles files;
+  KF_LET(files.size,
+         sql.one<std::uint64_t>("SELECT SUM(log_size) FROM attempts WHERE job_id = ?", id));
+  KF_LET(const auto blobs, sql.all<HeldBlobRow>(unshared, id));
+  for (const HeldBlobRow& blob : blobs) {
+    files.blobs.push_back(blob.sha256);
+    files.size += blob.size;
+  }
+  return files;
+}
 
 }  // namespace
 
@@ -33,29 +58,25 @@ Result<std::vector<KeptJob>> Store::oldest_kept_jobs(int limit) {
   return database_->read([&](Transaction& sql) { return sql.all<KeptJob>(oldest, limit); });
 }
 
-Result<OwnFiles> Store::own_files(protocol::JobId id) {
-  constexpr std::string_view unshared = R"sql(
-      SELECT sha256, size FROM job_blobs own WHERE job_id = ? AND NOT EXISTS (
-        SELECT 1 FROM job_blobs other
-        WHERE other.sha256 = own.sha256 AND other.job_id <> own.job_id))sql";
-  return database_->read([&](Transaction& sql) -> Result<OwnFiles> {
-    OwnFiles files;
-    KF_LET(files.size,
-           sql.one<std::uint64_t>("SELECT SUM(log_size) FROM attempts WHERE job_id = ?", id));
-    KF_LET(const auto blobs, sql.all<HeldBlobRow>(unshared, id));
-    for (const HeldBlobRow& blob : blobs) {
-      files.blobs.push_back(blob.sha256);
-      files.size += blob.size;
-    }
-    return files;
+Result<ReleasedFiles> Store::release_files(protocol::JobId id) {
+  return database_->write([&](Transaction& sql) -> Result<ReleasedFiles> {
+    KF_LET(OwnFiles files, own_files(sql, id));
+    KF_TRY(sql.run("DELETE FROM job_blobs WHERE job_id = ?", id));
+    KF_TRY(drop_logs_of(sql, id));
+    KF_TRY(sql.run("UPDATE jobs SET files_removed_at = ? WHERE id = ?", sql.now(), id));
+    KF_LET(Condemned blobs, condemn(sql, BlobKind::artifact, std::move(files.blobs)));
+    return ReleasedFiles{.blobs = std::move(blobs), .size = files.size};
   });
 }
 
-Result<> Store::record_files_removed(protocol::JobId id) {
-  return database_->write([&](Transaction& sql) -> Result<> {
-    KF_TRY(sql.run("DELETE FROM job_blobs WHERE job_id = ?", id));
-    KF_TRY(drop_logs_of(sql, id));
-    return sql.run("UPDATE jobs SET files_removed_at = ? WHERE id = ?", sql.now(), id);
+Result<std::uint64_t> Store::with_own_blobs(
+    protocol::JobId id, const std::function<Result<>(const std::string&)>& visit) {
+  return database_->write([&](Transaction& sql) -> Result<std::uint64_t> {
+    KF_LET(const OwnFiles files, own_files(sql, id));
+    for (const std::string& sha256 : files.blobs) {
+      KF_TRY(visit(sha256));
+    }
+    return files.size;
   });
 }
 

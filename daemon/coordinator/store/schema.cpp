@@ -369,6 +369,21 @@ CREATE TABLE laned_tallies (
 INSERT INTO laned_tallies SELECT measure, labels, bucket, events, amount, 0 FROM tallies;
 DROP TABLE tallies;
 ALTER TABLE laned_tallies RENAME TO tallies)sql",
+    R"sql(
+ALTER TABLE packs DROP COLUMN condemned_until;
+
+CREATE TABLE condemned_blobs (
+  kind TEXT NOT NULL,
+  sha256 TEXT NOT NULL,
+  term_ends_at BIGINT NOT NULL,
+  PRIMARY KEY (kind, sha256)
+);
+
+CREATE TABLE blob_store (
+  id BIGINT PRIMARY KEY CHECK (id = 1),
+  farm_id TEXT NOT NULL,
+  location TEXT
+))sql",
 };
 
 std::string in_dialect(std::string_view migration, const Dialect& dialect) {

@@ -1,5 +1,6 @@
 #include "kernelfarm/store/snapshot.hpp"
 
+#include "blob_store.hpp"
 #include "sqlite_connection.hpp"
 
 namespace kernelfarm::store {
@@ -13,6 +14,14 @@ Result<> write_snapshot(const std::filesystem::path& database, const std::filesy
   }
   KF_TRY(written);
   return {};
+}
+
+Result<std::optional<std::string>> blob_store_named_by(const std::filesystem::path& snapshot) {
+  KF_LET(const auto connection, SqliteConnection::open(snapshot, system_now));
+  KF_LET(const bool has_table,
+         connection->one<bool>("SELECT COUNT(*) FROM sqlite_master WHERE name = 'blob_store'"));
+  if (!has_table) return std::optional<std::string>();
+  return blob_store_location_in(*connection);
 }
 
 }  // namespace kernelfarm::store

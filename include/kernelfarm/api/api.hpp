@@ -51,6 +51,8 @@ class Api {
   Result<> apply_retention(Time now, const std::stop_token& stop);
   /// Evicts from the compile cache down to its limit, and removes the packs that nothing needs.
   Result<> sweep_cache(const std::stop_token& stop);
+  /// Discards what coordinators that died left of their uploads to the blob store.
+  Result<> discard_abandoned_uploads();
   /// Tells the forges the commit statuses that are due. For one thread, which keeps their order.
   Result<> send_statuses(const std::stop_token& stop);
   /// Gives every running attempt a whole lease, after a time in which no worker could be heard.

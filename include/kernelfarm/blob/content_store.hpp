@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -8,6 +9,7 @@
 
 #include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/blob/object_store.hpp"
+#include "kernelfarm/net/http.hpp"
 #include "kernelfarm/platform/file.hpp"
 
 namespace kernelfarm::blob {
@@ -32,6 +34,10 @@ class Upload {
   std::uint64_t size_ = 0;
 };
 
+/// Hears that a stored blob does not have its digest. Unless it fails, the reader gets all the
+/// bytes.
+using OnDamage = std::function<Result<>(const Error&)>;
+
 /// Immutable objects, each named by its SHA-256. Thread-safe.
 class ContentStore {
  public:
@@ -43,9 +49,12 @@ class ContentStore {
       : objects_(std::move(objects)), prefix_(std::move(prefix)) {}
 
   Result<Upload> begin_upload(std::string_view sha256) const;
-  /// These two fail as `not_found` for a blob that was never committed.
+  /// These three fail as `not_found` for a blob that was never committed.
   Result<std::uint64_t> size_of(std::string_view sha256) const;
-  Result<ByteSource> read(std::string_view sha256) const;
+  /// Checks the digest before it gives the last byte, and that of a small blob before it returns.
+  Result<net::StreamedBody> fetch(std::string_view sha256, const OnDamage& on_damage) const;
+  /// As `fetch`, and damage fails as `corrupt`.
+  Result<net::StreamedBody> fetch(std::string_view sha256) const;
   /// Missing is success.
   Result<> remove(std::string_view sha256) const;
 

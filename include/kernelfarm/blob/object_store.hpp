@@ -58,6 +58,8 @@ class ObjectStore {
 
   Result<> put(std::string_view key, const ByteSource& source);
   Result<> put(std::string_view key, std::string_view bytes);
+  /// As `get`, for a range that fits in memory.
+  Result<std::string> read(std::string_view key, Range range);
 };
 
 /// A key is parts joined by `/`, each of letters, digits, `-`, `_` and `.`, and none starting with

@@ -51,7 +51,8 @@ class S3Connection {
   virtual ~S3Connection() = default;
 
   /// The signature covers the body's SHA-256, so the server refuses one that was damaged on the
-  /// way. Follows no redirect. Any status is a success, and a fault of the network is `unreachable`.
+  /// way. Follows no redirect. Any status is a success, and a fault of the network is
+  /// `unreachable`.
   virtual Result<S3Reply> send(const S3Request& request) = 0;
 };
 

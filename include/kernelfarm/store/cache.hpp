@@ -20,7 +20,5 @@ struct CacheUser {
 constexpr Duration claim_lifetime = std::chrono::minutes(30);
 /// A hit is written down only if the entry's last use is older than this.
 constexpr Duration cache_use_precision = std::chrono::minutes(10);
-/// How long a coordinator has to remove the packs that it has condemned, before another may.
-constexpr Duration pack_removal_time = std::chrono::minutes(10);
 
 }  // namespace kernelfarm::store

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
-#include <vector>
 
 #include "kernelfarm/base/time.hpp"
 #include "kernelfarm/protocol/job.hpp"
+#include "kernelfarm/store/blobs.hpp"
 
 namespace kernelfarm::store {
 
@@ -17,9 +16,9 @@ struct KeptJob {
 };
 BOOST_DESCRIBE_STRUCT(KeptJob, (), (id, attempts, finished_at))
 
-/// What a job stores and shares with no other job.
-struct OwnFiles {
-  std::vector<std::string> blobs;
+/// What a job stored, and shared with no other job.
+struct ReleasedFiles {
+  Condemned blobs;
   std::uint64_t size = 0;  ///< Of those and its logs.
 };
 

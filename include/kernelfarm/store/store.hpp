@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <set>
@@ -17,6 +18,7 @@
 #include "kernelfarm/protocol/fleet.hpp"
 #include "kernelfarm/protocol/invocation.hpp"
 #include "kernelfarm/scheduler/reconcile.hpp"
+#include "kernelfarm/store/blobs.hpp"
 #include "kernelfarm/store/cache.hpp"
 #include "kernelfarm/store/help.hpp"
 #include "kernelfarm/store/hints.hpp"
@@ -258,9 +260,8 @@ class Store {
   Result<> check_pack_readable(const CacheUser& user, const std::string& sha256);
   /// Drops the entries of a pack that is missing or damaged.
   Result<> lose_pack(const std::string& sha256);
-  /// Gives packs that nothing needs to the caller alone, to remove and then forget.
-  Result<std::vector<std::string>> condemn_packs(int limit);
-  Result<> forget_packs(const std::vector<std::string>& removed);
+  /// Condemns packs that nothing needs.
+  Result<Condemned> condemn_packs(int limit);
 
   // The compile cache.
 
@@ -303,16 +304,36 @@ class Store {
 
   // Retention.
 
-  /// Records that the attempt's job needs a blob. This comes before the blob is stored.
+  /// Records that the attempt's job needs a blob. This comes before the blob is stored. Fails as
+  /// `conflict` while an old copy is being removed.
   Result<> hold_blob(const Lease& lease, const std::string& sha256, std::uint64_t size);
   /// The bytes of all logs and held blobs.
   Result<std::uint64_t> stored_size();
   /// The first `limit` to have finished.
   Result<std::vector<KeptJob>> oldest_kept_jobs(int limit);
-  Result<OwnFiles> own_files(protocol::JobId id);
-  Result<> record_files_removed(protocol::JobId id);
+  /// Records that the job's files are gone, and condemns the blobs that only it held.
+  Result<ReleasedFiles> release_files(protocol::JobId id);
+  /// Visits those blobs while nobody can hold them, and writes nothing. Gives the size of the job's
+  /// own files. Only for a database that is not shared, as all other writers wait meanwhile.
+  Result<std::uint64_t> with_own_blobs(protocol::JobId id,
+                                       const std::function<Result<>(const std::string&)>& visit);
   /// Fails as `not_found`, saying when and why, if the job's log and artifacts were removed.
   Result<> check_files_kept(protocol::JobId id);
+
+  // The blob store.
+
+  /// Takes over blobs that were condemned, and not removed in their term.
+  Result<Condemned> condemn_leftovers(BlobKind kind, int limit);
+  /// Forgets the removed blobs, and makes leftovers of the untouched ones. One whose removal failed
+  /// stays condemned to the end of the term, as the removal may yet happen.
+  Result<> end_removal(const Condemned& condemned, Removal removal);
+  /// The first call gives the farm its id.
+  Result<BlobStoreRecord> blob_store_record(const std::string& new_farm_id);
+  Result<> record_blob_store(const std::string& location);
+  /// Nothing if the farm keeps its blobs in the data folder.
+  Result<std::optional<std::string>> blob_store_location();
+  /// The newest `limit` of each kind.
+  Result<BlobSample> sample_blobs(int limit);
 
  private:
   Store(std::unique_ptr<Database> database, Duration lease_duration);

@@ -38,7 +38,7 @@ TEST_F(Contents, ABlobIsFoundByItsDigestHoweverOftenItIsSent) {
   for (const std::string bytes : {"kernel", "kernel", ""}) {
     must(put(sha256(bytes), bytes));
     EXPECT_EQ(must(store.size_of(sha256(bytes))), bytes.size());
-    EXPECT_EQ(drain(must(store.read(sha256(bytes)))), bytes);
+    EXPECT_EQ(drain(must(store.fetch(sha256(bytes))).source), bytes);
   }
 }
 
@@ -49,7 +49,7 @@ TEST_F(Contents, WrongBytesAreRefusedAndLeaveNothing) {
 }
 
 TEST_F(Contents, OnlyADigestNamesABlob) {
-  EXPECT_THAT(store.read("../kernel.cubin"), FailsWith(ErrorCode::invalid_input, "not a SHA-256"));
+  EXPECT_THAT(store.fetch("../kernel.cubin"), FailsWith(ErrorCode::invalid_input, "not a SHA-256"));
 }
 
 TEST_F(Contents, OpeningDiscardsInterruptedUploads) {

@@ -81,15 +81,16 @@ TEST_F(CacheStore, APackThatOneCoordinatorIsRemovingIsNeitherHeldNorGivenToAnoth
   const CacheUser running = start();
   const protocol::Pack pack{"pack", pack_size};
   must(store->hold_pack(done.lease, pack));
-  EXPECT_THAT(must(store->condemn_packs(10)), IsEmpty());
+  EXPECT_THAT(must(store->condemn_packs(10)).blobs, IsEmpty());
   finish(done.lease, JobState::succeeded);
 
-  EXPECT_THAT(must(store->condemn_packs(10)), ElementsAre("pack"));
-  EXPECT_THAT(must(store->condemn_packs(10)), IsEmpty());
+  EXPECT_THAT(must(store->condemn_packs(10)).blobs, ElementsAre("pack"));
+  EXPECT_THAT(must(store->condemn_packs(10)).blobs, IsEmpty());
   EXPECT_THAT(store->hold_pack(running.lease, pack), FailsWith(ErrorCode::conflict, "removed"));
-  now += pack_removal_time;
-  EXPECT_THAT(must(store->condemn_packs(10)), ElementsAre("pack"));
-  must(store->forget_packs({"pack"}));
+  now += removal_term;
+  const Condemned taken_over = must(store->condemn_leftovers(BlobKind::pack, 10));
+  EXPECT_THAT(taken_over.blobs, ElementsAre("pack"));
+  must(store->end_removal(taken_over, {.begun = 1, .done = 1}));
   EXPECT_TRUE(store->hold_pack(running.lease, pack));
 }
 

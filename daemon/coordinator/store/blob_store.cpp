@@ -1,0 +1,51 @@
+#include "blob_store.hpp"
+
+#include <iterator>
+
+#include "kernelfarm/protocol/json.hpp"
+#include "kernelfarm/store/store.hpp"
+
+namespace kernelfarm::store {
+
+Result<std::optional<std::string>> blob_store_location_in(Transaction& sql) {
+  return sql.first<std::string>("SELECT location FROM blob_store WHERE location IS NOT NULL");
+}
+
+Result<std::optional<std::string>> Store::blob_store_location() {
+  return database_->read([](Transaction& sql) { return blob_store_location_in(sql); });
+}
+
+Result<BlobStoreRecord> Store::blob_store_record(const std::string& new_farm_id) {
+  return database_->write([&](Transaction& sql) -> Result<BlobStoreRecord> {
+    KF_TRY(sql.run("INSERT INTO blob_store (id, farm_id) VALUES (1, ?) ON CONFLICT DO NOTHING",
+                   new_farm_id));
+    return sql.one<BlobStoreRecord>("SELECT farm_id, location FROM blob_store");
+  });
+}
+
+Result<> Store::record_blob_store(const std::string& location) {
+  return database_->write(
+      [&](Transaction& sql) { return sql.run("UPDATE blob_store SET location = ?", location); });
+}
+
+Result<BlobSample> Store::sample_blobs(int limit) {
+  constexpr std::string_view newest_artifacts = R"sql(
+      SELECT b.sha256 FROM job_blobs b JOIN jobs j ON j.id = b.job_id
+      WHERE j.state = 'succeeded' ORDER BY b.job_id DESC LIMIT ?)sql";
+  constexpr std::string_view all_sdks = "SELECT description FROM sdks ORDER BY added_at DESC";
+  return database_->read([&](Transaction& sql) -> Result<BlobSample> {
+    BlobSample sample;
+    KF_LET(sample.artifacts, sql.all<std::string>(newest_artifacts, limit));
+    KF_LET(const auto descriptions, sql.all<std::string>(all_sdks));
+    for (const std::string& description : descriptions) {
+      KF_LET(const auto sdk, protocol::from_json<protocol::Sdk>(description));
+      for (const protocol::Archive& archive : sdk.archives) {
+        const bool has_room = std::ssize(sample.sdk_archives) < limit;
+        if (archive.url.empty() && has_room) sample.sdk_archives.push_back(archive.sha256);
+      }
+    }
+    return sample;
+  });
+}
+
+}  // namespace kernelfarm::store
