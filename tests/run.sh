@@ -27,6 +27,8 @@ if [ "${1:-}" = --all ]; then
     lacking pwsh "the PowerShell tests"
   command -v gitea >/dev/null || conda_install gitea gitea=1.25 >/dev/null ||
     lacking gitea "the test against Gitea"
+  command -v weed >/dev/null || conda_install seaweedfs seaweedfs=4.18 >/dev/null ||
+    lacking seaweedfs "the tests against S3"
   tests/wine.sh
 fi
 # The system's Python, because that is the one that sees apt's packages.

@@ -3,13 +3,13 @@
 import http.client
 import json
 import os
-import shutil
 import socket
 import subprocess
 from contextlib import closing
 
 import pytest
-from harness import ROOT, cmake_project, run, unavailable, wait_until
+from harness import cmake_project, run, wait_until
+from harness.tools import conda_program
 
 pytestmark = pytest.mark.extended
 
@@ -61,15 +61,6 @@ class Gitea:
         return wait_until(look, f"{commit} has the status {state}")
 
 
-def gitea_program():
-    if found := shutil.which("gitea"):
-        return found
-    if not shutil.which("micromamba"):
-        unavailable("neither gitea nor micromamba is installed")
-    install = "source deploy/lib/packages.sh && conda_install gitea gitea=1.25"
-    return f"{run('bash', '-c', install, cwd=ROOT).strip()}/bin/gitea"
-
-
 @pytest.fixture
 def gitea(tmp_path):
     folder = tmp_path / "gitea"
@@ -77,7 +68,7 @@ def gitea(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     (folder / "app.ini").write_text(SETTINGS.format(folder=folder, port=port))
-    command = [gitea_program(), "--config", folder / "app.ini"]
+    command = [conda_program("gitea", "gitea", "gitea=1.25"), "--config", folder / "app.ini"]
     env = os.environ | {"HOME": str(folder), "GITEA_WORK_DIR": str(folder)}
     run(*command, "migrate", env=env)
     users, user = [*command, "admin", "user"], ["--username", "render"]

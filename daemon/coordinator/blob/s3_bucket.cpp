@@ -38,7 +38,7 @@ Result<net::S3Reply> S3Bucket::send(const net::S3Request& request) {
   Result<net::S3Reply> reply = send_with_retries(*connection, request);
   if (reply) note_traffic();
   give_back(std::move(connection));
-  if (reply.failed_with(ErrorCode::not_found)) {
+  if (reply.failed_with(ErrorCode::not_found) && !request.key.empty()) {
     return missing_object(location_.name, request.key.substr(location_.prefix.size()));
   }
   return std::move(reply).within(failure_context());

@@ -86,7 +86,9 @@ std::optional<S3Refusal> refusal_in(const net::S3Request& request, const net::S3
   const std::string reason =
       code.empty() ? fmt::format("HTTP status {}", reply.status)
                    : fmt::format("{:.100} ({:.200})", code, document.get("Error.Message", ""));
-  const ErrorCode kind = code == "NoSuchKey" ? ErrorCode::not_found : ErrorCode::unreachable;
+  const bool is_write = request.method == "PUT" || request.method == "POST";
+  const bool is_missing = !is_write && (code == "NoSuchKey" || code == "NoSuchUpload");
+  const ErrorCode kind = is_missing ? ErrorCode::not_found : ErrorCode::unreachable;
   return S3Refusal{
       .error = fail(kind, "it answered {}", reason).with_hint(remedy_for(code, reply, now)),
       .may_pass = says_success || reply.status >= 500 || reply.status == 429 ||
@@ -142,6 +144,11 @@ Result<S3Page<S3Upload>> uploads_in(const net::S3Reply& reply) {
                  {"upload-id-marker", listing.get("NextUploadIdMarker", "")}};
   }
   return page;
+}
+
+Result<std::optional<Time>> first_part_time_in(const net::S3Reply& reply) {
+  KF_LET(const Xml parts, root_in(reply, "ListPartsResult"));
+  return to_the_second(parts.get("Part.LastModified", ""));
 }
 
 Result<std::string> element_in(const net::S3Reply& reply, const std::string& path) {

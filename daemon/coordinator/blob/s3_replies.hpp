@@ -13,8 +13,9 @@
 namespace kernelfarm::blob {
 
 struct S3Refusal {
-  /// `not_found` for a missing object. All else is `unreachable`: wrong keys are no fault of
-  /// whoever called the coordinator, and may be mended while it tries again.
+  /// `not_found` for a missing object or upload, unless it was to be written. All else is
+  /// `unreachable`: wrong keys are no fault of whoever called the coordinator, and may be mended
+  /// while it tries again.
   Error error;
   bool may_pass = false;  ///< Whether the same request may succeed in a moment.
 };
@@ -46,6 +47,8 @@ struct S3Upload {
 
 Result<S3Page<Object>> objects_in(const net::S3Reply& reply);
 Result<S3Page<S3Upload>> uploads_in(const net::S3Reply& reply);
+/// When the first of an upload's parts was stored, if it has any.
+Result<std::optional<Time>> first_part_time_in(const net::S3Reply& reply);
 
 /// The text of an element such as `InitiateMultipartUploadResult.UploadId`, which must have some.
 Result<std::string> element_in(const net::S3Reply& reply, const std::string& path);

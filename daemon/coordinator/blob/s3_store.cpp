@@ -1,6 +1,7 @@
 #include "s3_store.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "s3_bucket.hpp"
@@ -101,10 +102,11 @@ class S3Store final : public ObjectStore {
 
   Result<> discard_puts_before(Time time) override {
     const net::Query query{{"uploads", ""}, {"prefix", root()}};
-    return for_each_listed(query, uploads_in, [&](const S3Upload& upload) {
-      const bool is_old = upload.begun_at && *upload.begun_at < time;
-      return is_old && check_key(upload.key) ? abort_upload(*bucket_, upload.key, upload.id)
-                                             : Result<>();
+    return for_each_listed(query, uploads_in, [&](const S3Upload& upload) -> Result<> {
+      if (!check_key(upload.key)) return {};
+      KF_LET(const std::optional<Time> begun_at, beginning_of(upload));
+      return begun_at && *begun_at < time ? abort_upload(*bucket_, upload.key, upload.id)
+                                          : Result<>();
     });
   }
 
@@ -114,6 +116,16 @@ class S3Store final : public ObjectStore {
   Result<std::string> whole_key(std::string_view key) const {
     KF_TRY(check_key(key));
     return root() + std::string(key);
+  }
+
+  /// SeaweedFS dates only an upload's parts. One that has ended meanwhile has no beginning.
+  Result<std::optional<Time>> beginning_of(const S3Upload& upload) {
+    if (upload.begun_at) return upload.begun_at;
+    auto time =
+        bucket_->ask({.key = upload.key, .query = {{"max-parts", "1"}, {"uploadId", upload.id}}},
+                     first_part_time_in);
+    if (time.failed_with(ErrorCode::not_found)) return std::optional<Time>();
+    return time;
   }
 
   template <class Read, class Visit>

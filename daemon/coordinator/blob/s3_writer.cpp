@@ -87,7 +87,9 @@ Result<> S3Writer::complete() {
 }
 
 Result<> abort_upload(S3Bucket& bucket, const std::string& key, const std::string& upload_id) {
-  KF_TRY(bucket.send({.method = "DELETE", .key = key, .query = {{"uploadId", upload_id}}}));
+  const auto aborted =
+      bucket.send({.method = "DELETE", .key = key, .query = {{"uploadId", upload_id}}});
+  if (!aborted.failed_with(ErrorCode::not_found)) KF_TRY(aborted);
   return {};
 }
 

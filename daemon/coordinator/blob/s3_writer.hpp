@@ -39,6 +39,7 @@ class S3Writer final : public ObjectWriter {
   std::vector<std::string> part_tags_;
 };
 
+/// Missing is success.
 Result<> abort_upload(S3Bucket& bucket, const std::string& key, const std::string& upload_id);
 
 }  // namespace kernelfarm::blob

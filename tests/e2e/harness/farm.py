@@ -15,6 +15,7 @@ import yaml
 from .postgres import Postgres
 from .program import Daemon, kernelfarm
 from .projects import Gate
+from .seaweedfs import shared_seaweedfs
 from .waiting import PATIENCE_SECONDS, wait_until
 
 ADMIN = object()
@@ -61,6 +62,8 @@ class Farm:
         self.daemons = []
         self._coordinator_flags = ()
         self._test_database = None
+        self._blob_store = None
+        self._coordinator_env = {}
 
     # Processes
 
@@ -77,8 +80,9 @@ class Farm:
         """The first start takes a free port, and later ones take the same."""
         listen = urlsplit(self.url).netloc if self.url else "127.0.0.1:0"
         files = ["--config", self.config, "--data", self.data, *self._database_flags()]
+        flags = [*files, *self._blob_store_flags(), "--listen", listen, *self._coordinator_flags]
         self.coordinator = self.spawn(
-            "coordinator", "coordinator", *files, "--listen", listen, *self._coordinator_flags
+            "coordinator", "coordinator", *flags, env=self._coordinator_env
         )
         self.url = self.coordinator.wait_for_output(re.compile(r"listening on (\S+)\s"))[1]
 
@@ -89,6 +93,18 @@ class Farm:
             return []
         self._test_database = self._test_database or Postgres(self.folder)
         return ["--database", self._test_database.start().url]
+
+    def use_blob_store(self, location, env=None):
+        """From the coordinator's next start."""
+        self._blob_store, self._coordinator_env = location, env or {}
+
+    def _blob_store_flags(self):
+        """KERNELFARM_TEST_BLOBS=s3 moves each farm that names no blob store of its own."""
+        if "--blob-store" in self._coordinator_flags:
+            return []
+        if not self._blob_store and os.environ.get("KERNELFARM_TEST_BLOBS") == "s3":
+            self.use_blob_store(shared_seaweedfs().new_location(), shared_seaweedfs().env)
+        return ["--blob-store", self._blob_store] if self._blob_store else []
 
     def restart_coordinator(self):
         self.coordinator.stop()

@@ -30,3 +30,13 @@ def run(*command, **options):
     )
     assert done.returncode == 0, f"{done.args} failed:\n{done.stdout}{done.stderr}"
     return done.stdout
+
+
+def conda_program(name, package, spec):
+    """A program from the PATH, or else from conda-forge."""
+    if found := shutil.which(name):
+        return found
+    if not shutil.which("micromamba"):
+        unavailable(f"neither {name} nor micromamba is installed")
+    install = f"source deploy/lib/packages.sh && conda_install {package} {spec}"
+    return f"{run('bash', '-c', install, cwd=ROOT).strip()}/bin/{name}"
