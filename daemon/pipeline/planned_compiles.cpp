@@ -8,20 +8,21 @@
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/cache/fingerprint.hpp"
 #include "kernelfarm/platform/machine.hpp"
+#include "kernelfarm/protocol/reserve.hpp"
 
 namespace kernelfarm::pipeline {
 namespace {
 
 /// By the output's full path.
-using PastSeconds = std::map<std::string, double>;
+using PastCosts = std::map<std::string, protocol::CompileCost>;
 
-double expected_seconds(const compile::Words& words, const compile::Setting& setting,
-                        const PastSeconds& past) {
+protocol::CompileCost expected_cost(const compile::Words& words, const compile::Setting& setting,
+                                    const PastCosts& past) {
   for (const std::string& word : words) {
     const auto found = past.find(compile::full_path(word, setting));
     if (found != past.end()) return found->second;
   }
-  return 0;
+  return {};
 }
 
 /// Unlike `compile::full_path`, this keeps the case that the launcher will see.
@@ -54,9 +55,9 @@ std::string commands_of(const std::vector<std::string>& targets, const Stage& st
 std::vector<launcher::Announcement> planned_compiles(
     std::string_view commands, const compile::Setting& build,
     const std::vector<protocol::PastCompile>& past) {
-  PastSeconds past_seconds;
+  PastCosts past_costs;
   for (const protocol::PastCompile& compile : past) {
-    past_seconds[compile::full_path(compile.output, build)] = compile.cost.seconds;
+    past_costs[compile::full_path(compile.output, build)] = compile.cost;
   }
   std::multimap<double, launcher::Announcement, std::greater<>> by_length;
   for (const std::string& line : split(commands, '\n')) {
@@ -67,7 +68,7 @@ std::vector<launcher::Announcement> planned_compiles(
     for (const compile::Words& words : *chain) {
       if (words.front() == "cd") setting.folder = folder_after_cd(setting.folder, words.back());
       if (!cache::is_gpu_compile(words, setting)) continue;
-      by_length.emplace(expected_seconds(words, setting, past_seconds),
+      by_length.emplace(protocol::seconds_to_rank_by(expected_cost(words, setting, past_costs)),
                         launcher::Announcement{.arguments = words,
                                                .folder = setting.folder,
                                                .environment = setting.environment,

@@ -1,7 +1,6 @@
 #include "kernelfarm/pipeline/seating.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "kernelfarm/base/bytes.hpp"
@@ -16,8 +15,7 @@ constexpr int most_overtakings = 64;
 constexpr int least_brief_seats = 2;
 
 double seconds_to_expect(const Need& need) {
-  if (need.expected.seconds > 0) return need.expected.seconds;
-  return need.light ? 0 : std::numeric_limits<double>::max();
+  return need.light ? need.expected.seconds : protocol::seconds_to_rank_by(need.expected);
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ void Spreader::look_ahead(const Recipe& recipe, Triage triage) {
 Admission::Seat Spreader::free_seat(const Wanted& compile, const std::stop_token& stop) {
   Admission::Seat seat;
   line_.start_in_turn(
-      compile.output, compile.need.expected.seconds,
+      compile.output, compile.need.expected,
       [&] { seat = machine_.admission->try_take(compile.need); }, stop);
   return seat;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernelfarm/protocol/reserve.hpp"
+
 namespace kernelfarm::pipeline {
 namespace {
 
@@ -15,12 +17,13 @@ std::chrono::milliseconds longest_hold(double compile_seconds) {
 
 StartingLine::StartingLine(const std::vector<protocol::PastCompile>& past) {
   for (const protocol::PastCompile& compile : past) {
-    absent_[compile.output] = compile.cost.seconds;
+    absent_[compile.output] = protocol::seconds_to_rank_by(compile.cost);
   }
 }
 
-void StartingLine::start_in_turn(const std::string& output, double seconds,
+void StartingLine::start_in_turn(const std::string& output, const protocol::CompileCost& expected,
                                  const std::function<void()>& start, const std::stop_token& stop) {
+  const double seconds = protocol::seconds_to_rank_by(expected);
   std::unique_lock lock(mutex_);
   if (!first_came_at_) first_came_at_ = std::chrono::steady_clock::now();
   const Instant deadline = *first_came_at_ + longest_hold(seconds);

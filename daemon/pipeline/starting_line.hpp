@@ -22,10 +22,10 @@ class StartingLine {
   explicit StartingLine(const std::vector<protocol::PastCompile>& past);
 
   /// Calls `start` once every longer compile has started. For those that have not come, and may
-  /// never, the line is held for a hundredth of its longest compile's time, and three seconds at
-  /// most.
-  void start_in_turn(const std::string& output, double seconds, const std::function<void()>& start,
-                     const std::stop_token& stop);
+  /// never, the line is held for a hundredth of this compile's time, and three seconds at most.
+  /// One that was never timed counts as the longest, and so starts at once.
+  void start_in_turn(const std::string& output, const protocol::CompileCost& expected,
+                     const std::function<void()>& start, const std::stop_token& stop);
 
  private:
   using Instant = std::chrono::steady_clock::time_point;

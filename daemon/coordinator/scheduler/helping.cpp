@@ -1,7 +1,9 @@
 #include "kernelfarm/scheduler/helping.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
+
+#include "kernelfarm/protocol/reserve.hpp"
 
 namespace kernelfarm::scheduler {
 namespace {
@@ -36,9 +38,11 @@ bool may_help(const Helper& helper, const LedJob& job) {
 
 std::vector<Pairing> pair_up(const std::vector<LedJob>& jobs, std::vector<OpenOffer> offers,
                              std::vector<Helper> helpers) {
+  const auto urgency = [&](const OpenOffer& offer) {
+    return std::pair(jobs[offer.job].priority, protocol::seconds_to_rank_by(offer.expected));
+  };
   std::ranges::sort(offers, [&](const OpenOffer& one, const OpenOffer& other) {
-    return std::tie(jobs[other.job].priority, other.expected.seconds, one.id) <
-           std::tie(jobs[one.job].priority, one.expected.seconds, other.id);
+    return std::pair(urgency(other), one.id) < std::pair(urgency(one), other.id);
   });
   std::erase_if(helpers, [](const Helper& helper) { return !has_room(helper, {}); });
 

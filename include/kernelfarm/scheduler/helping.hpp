@@ -62,7 +62,7 @@ struct Pairing {
 bool may_help(const Helper& helper, const LedJob& job);
 
 /// Gives out as many offers as there is room for: those of the higher priority first, and then the
-/// longest. Every idle worker gets one before any gets a second.
+/// longest, as which an untimed one counts. Every idle worker gets one before any gets a second.
 std::vector<Pairing> pair_up(const std::vector<LedJob>& jobs, std::vector<OpenOffer> offers,
                              std::vector<Helper> helpers);
 

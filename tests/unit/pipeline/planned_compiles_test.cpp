@@ -23,5 +23,15 @@ TEST(PlannedCompiles, AreTheGpuCompilesAsTheirLaunchersWillSeeThemLongestFirst) 
   EXPECT_EQ(compiles[1].arguments.back(), "/b/k/short.cubin");
 }
 
+TEST(PlannedCompiles, OneThatWasNeverTimedCountsAsTheLongest) {
+  const auto compiles = planned_compiles(
+      "nvcc --cubin -arch=sm_86 /s/k.cu -o old.cubin\n"
+      "nvcc --cubin -arch=sm_89 /s/k.cu -o new.cubin\n",
+      {.folder = "/b"}, {{"old.cubin", {480}}});
+
+  ASSERT_EQ(compiles.size(), 2U);
+  EXPECT_EQ(compiles[0].arguments.back(), "new.cubin");
+}
+
 }  // namespace
 }  // namespace kernelfarm::pipeline

@@ -9,8 +9,8 @@
 namespace kernelfarm::pipeline {
 namespace {
 
-TEST(StartingLine, TheLongestStartsFirstWhicheverComesFirst) {
-  const std::vector<protocol::PastCompile> past{{"a", {300}}, {"b", {400}}, {"c", {500}}};
+/// The outputs as they start, if all come at once.
+std::string starting_order(const std::vector<protocol::PastCompile>& past) {
   StartingLine line(past);
   std::string order;
   {
@@ -18,18 +18,25 @@ TEST(StartingLine, TheLongestStartsFirstWhicheverComesFirst) {
     launches.reserve(past.size());
     for (const protocol::PastCompile& compile : past) {
       launches.emplace_back([&line, &order, &compile] {
-        line.start_in_turn(compile.output, compile.cost.seconds, [&] { order += compile.output; },
-                           {});
+        line.start_in_turn(compile.output, compile.cost, [&] { order += compile.output; }, {});
       });
     }
   }
-  EXPECT_EQ(order, "cba");
+  return order;
+}
+
+TEST(StartingLine, TheLongestStartsFirstWhicheverComesFirst) {
+  EXPECT_EQ(starting_order({{"a", {300}}, {"b", {400}}, {"c", {500}}}), "cba");
+}
+
+TEST(StartingLine, ACompileThatWasNeverTimedCountsAsTheLongest) {
+  EXPECT_EQ(starting_order({{"a", {300}}, {"b", {400}}, {"c", {}}}), "cba");
 }
 
 TEST(StartingLine, ALongerCompileThatNeverComesHoldsNobodyBack) {
   StartingLine line({{"cached", {480}}, {"short", {1}}});
   bool started = false;
-  line.start_in_turn("short", 1, [&] { started = true; }, {});
+  line.start_in_turn("short", {1}, [&] { started = true; }, {});
   EXPECT_TRUE(started);
 }
 

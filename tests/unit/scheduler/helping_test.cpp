@@ -72,6 +72,12 @@ TEST(Helping, TheLongestCompilesGoFirstAndAreSpreadBeforeAWorkerGetsTwo) {
             (Pairings{{2, "a"}, {4, "b"}, {3, "a"}}));
 }
 
+TEST(Helping, ACompileThatWasNeverTimedCountsAsTheLongest) {
+  const std::vector offers{offer_lasting(1, 400), offer_lasting(2, 0), offer_lasting(3, 0)};
+  EXPECT_EQ(pair_up({led_branch_job()}, offers, {helper_named("a", 3)}),
+            (Pairings{{2, "a"}, {3, "a"}, {1, "a"}}));
+}
+
 TEST(Helping, AJobOfHigherPriorityComesBeforeALongerCompile) {
   std::vector<LedJob> jobs(2, led_branch_job());
   jobs[1].priority = 1;
