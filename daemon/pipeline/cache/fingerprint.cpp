@@ -161,7 +161,7 @@ Result<std::vector<std::string>> located_outputs(const Request& request, Places&
     const fs::path path = request.locate(spelled);
     KF_LET(const fs::path folder, places.follow(path.parent_path()));
     const fs::path output = folder / path.filename();
-    if (!places.in_project(folder) || platform::is_link(output)) {
+    if (!places.in_project(folder) || leads_elsewhere(output)) {
       return bypass("its output {} is not a file in the source or build folder", spelled);
     }
     outputs.push_back(output.generic_string());

@@ -113,7 +113,7 @@ Result<> extract_input(PackReader& pack, const Places& places) {
   }
   const fs::path path = entry.path;
   std::error_code reason;
-  const bool is_folder = !platform::is_link(path) && fs::is_directory(path, reason);
+  const bool is_folder = !leads_elsewhere(path) && fs::is_directory(path, reason);
   if (entry.kind == Kind::folder && is_folder) return {};
   KF_TRY(platform::remove_tree(path));
   if (entry.kind == Kind::folder) return platform::create_folders(path);
@@ -185,7 +185,7 @@ Result<> pack_inputs(const Fingerprint& compile, const ByteSink& sink) {
   // A folder sorts before what it holds. Links go last, as on Windows they mirror their targets.
   std::vector<std::string> paths = compile.inputs;
   const auto links =
-      std::ranges::partition(paths, [](const auto& path) { return !platform::is_link(path); });
+      std::ranges::partition(paths, [](const auto& path) { return !leads_elsewhere(path); });
   std::sort(paths.begin(), links.begin());
   std::ranges::sort(links);
   PackWriter pack(sink);
@@ -193,7 +193,7 @@ Result<> pack_inputs(const Fingerprint& compile, const ByteSink& sink) {
   pack.count(paths.size());
   for (const std::string& path : paths) {
     std::error_code reason;
-    if (platform::is_link(path)) {
+    if (leads_elsewhere(path)) {
       write_entry(pack, {.path = path, .kind = Kind::link});
       pack.text(platform::real_path(path, reason).generic_string());
       if (reason) return os_error(reason, "follow " + path);

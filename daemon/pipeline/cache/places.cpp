@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <system_error>
 
+#include "kernelfarm/base/text.hpp"
+#include "kernelfarm/platform/machine.hpp"
 #include "kernelfarm/platform/path.hpp"
 
 namespace kernelfarm::cache {
@@ -22,6 +24,18 @@ bool is_below_any(const fs::path& real, const std::vector<std::string>& roots) {
 }
 
 }  // namespace
+
+bool leads_elsewhere(const fs::path& path) {
+  if (!platform::is_link(path)) return false;
+  std::error_code reason;
+  const fs::path real = platform::real_path(path, reason);
+  return reason || !leads_to_itself(path, real, platform::this_platform().starts_with("windows"));
+}
+
+bool leads_to_itself(const fs::path& path, const fs::path& real, bool names_ignore_case) {
+  if (!names_ignore_case) return path == real;
+  return to_lower(path.generic_string()) == to_lower(real.generic_string());
+}
 
 Places::Places(const Surroundings& surroundings) {
   add_root(project_, surroundings.source_folder);
@@ -62,8 +76,7 @@ Result<fs::path> Places::enter(const fs::path& path) {
   std::error_code reason;
   fs::path real = platform::real_path(path, reason);
   if (reason) return os_error(reason, "find " + path.string());
-  // On Windows a mounted volume or a deduplicated file is a link that leads to itself.
-  if (platform::is_link(path) && real != path) {
+  if (leads_elsewhere(path)) {
     if (in_project(path)) visited_.insert(path.generic_string());
     return follow(real);
   }

@@ -9,6 +9,13 @@
 
 namespace kernelfarm::cache {
 
+/// Whether `path` is a link to another place, or to nowhere. On Windows a mounted volume or a
+/// deduplicated file looks like a link too, but leads to itself. Only its last part may be a link.
+bool leads_elsewhere(const fs::path& path);
+
+/// Whether a link at `path` that resolves to `real` leads to itself.
+bool leads_to_itself(const fs::path& path, const fs::path& real, bool names_ignore_case);
+
 /// Tells where a compile's paths lead, and remembers the way.
 class Places {
  public:

@@ -56,6 +56,15 @@ TEST_F(Packing, ALinkOutOfAnSdkLeadsToAFileThatCounts) {
   EXPECT_FALSE(places.in_marked_sdk(test::must(places.follow(at("sdk/../elsewhere/b.h")))));
 }
 
+TEST_F(Packing, ALinkLeadsElsewhereEvenIfItDanglesOrOnlyItsCaseDiffers) {
+  folder.write("source/a.h", "");
+  fs::create_symlink("a.h", at("source/A.h"));
+  fs::create_symlink("absent.h", at("source/dangling.h"));
+  EXPECT_TRUE(leads_elsewhere(at("source/A.h")));
+  EXPECT_TRUE(leads_elsewhere(at("source/dangling.h")));
+  EXPECT_FALSE(leads_elsewhere(at("source/a.h")));
+}
+
 TEST_F(Packing, AnOutputStaysExecutable) {
   const fs::path output = folder.write("build/k.hsaco", "code");
   fs::permissions(output, fs::perms::owner_exec, fs::perm_options::add);
