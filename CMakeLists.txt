@@ -42,6 +42,7 @@ kernelfarm_module(sdk daemon/pipeline/sdk
 kernelfarm_module(launcher daemon/pipeline/launcher
   PUBLIC kf::cache PRIVATE nlohmann_json::nlohmann_json)
 kernelfarm_module(pipeline daemon/pipeline
+  PARTS artifacts foreman journal machine preflight spreading stage
   PUBLIC kf::cache kf::compile kf::diagnose kf::inspect kf::launcher kf::source kf::sdk)
 kernelfarm_module(worker daemon/worker PUBLIC kf::pipeline kf::client)
 

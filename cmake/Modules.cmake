@@ -25,14 +25,20 @@ function(kernelfarm_sources out folder)
   set(${out} ${sources} PARENT_SCOPE)
 endfunction()
 
-# kernelfarm_module(NAME FOLDER [PUBLIC library…] [PRIVATE library…]) defines kf::NAME.
+# kernelfarm_module(NAME FOLDER [PARTS subfolder…] [PUBLIC library…] [PRIVATE library…]) defines
+# kf::NAME. A part includes another's headers by their path from FOLDER.
 function(kernelfarm_module name folder)
-  cmake_parse_arguments(PARSE_ARGV 2 link "" "" "PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "PARTS;PUBLIC;PRIVATE")
   kernelfarm_sources(sources "${PROJECT_SOURCE_DIR}/${folder}")
   add_library(kf_${name} STATIC ${sources})
   add_library(kf::${name} ALIAS kf_${name})
+  foreach(part IN LISTS arg_PARTS)
+    kernelfarm_sources(sources "${PROJECT_SOURCE_DIR}/${folder}/${part}")
+    target_sources(kf_${name} PRIVATE ${sources})
+    target_include_directories(kf_${name} PRIVATE "${PROJECT_SOURCE_DIR}/${folder}")
+  endforeach()
   target_include_directories(kf_${name} PUBLIC "${PROJECT_SOURCE_DIR}/include")
-  target_link_libraries(kf_${name} PUBLIC ${link_PUBLIC} PRIVATE ${link_PRIVATE} kernelfarm_warnings)
+  target_link_libraries(kf_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE} kernelfarm_warnings)
   set_target_properties(kf_${name} PROPERTIES KERNELFARM_FOLDER "${PROJECT_SOURCE_DIR}/${folder}")
   set_property(GLOBAL APPEND PROPERTY KERNELFARM_MODULES ${name})
 endfunction()

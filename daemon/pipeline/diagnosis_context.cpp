@@ -4,7 +4,7 @@
 
 #include "kernelfarm/sdk/toolchain.hpp"
 
-#include "launching.hpp"
+#include "stage/launching.hpp"
 
 namespace kernelfarm::pipeline {
 namespace {

@@ -3,7 +3,7 @@
 #include "kernelfarm/diagnose/diagnoser.hpp"
 #include "kernelfarm/protocol/plan.hpp"
 
-#include "stage.hpp"
+#include "stage/stage.hpp"
 
 namespace kernelfarm::pipeline {
 

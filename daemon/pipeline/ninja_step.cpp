@@ -2,9 +2,9 @@
 #include <string>
 #include <vector>
 
-#include "foreman.hpp"
-#include "launching.hpp"
-#include "spreader.hpp"
+#include "foreman/foreman.hpp"
+#include "spreading/spreader.hpp"
+#include "stage/launching.hpp"
 #include "steps.hpp"
 
 namespace kernelfarm::pipeline {

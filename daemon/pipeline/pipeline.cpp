@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "journal.hpp"
+#include "journal/journal.hpp"
 #include "steps.hpp"
 
 namespace kernelfarm::pipeline {

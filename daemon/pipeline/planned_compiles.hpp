@@ -8,8 +8,8 @@
 #include "kernelfarm/compile/shell.hpp"
 #include "kernelfarm/launcher/launch.hpp"
 
-#include "recipe.hpp"
-#include "stage.hpp"
+#include "stage/recipe.hpp"
+#include "stage/stage.hpp"
 
 namespace kernelfarm::pipeline {
 

@@ -9,7 +9,7 @@
 
 #include "diagnosis_context.hpp"
 #include "planned_compiles.hpp"
-#include "preflight.hpp"
+#include "preflight/preflight.hpp"
 #include "steps.hpp"
 
 namespace kernelfarm::pipeline {

@@ -9,12 +9,12 @@
 #include "kernelfarm/protocol/names.hpp"
 #include "kernelfarm/sdk/selection.hpp"
 
-#include "collect.hpp"
+#include "artifacts/collect.hpp"
+#include "artifacts/intermediates.hpp"
 #include "diagnosis_context.hpp"
-#include "intermediates.hpp"
 #include "ninja_log.hpp"
-#include "preflight.hpp"
-#include "visual_studio.hpp"
+#include "preflight/preflight.hpp"
+#include "stage/visual_studio.hpp"
 
 namespace kernelfarm::pipeline {
 namespace {

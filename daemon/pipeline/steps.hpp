@@ -8,12 +8,12 @@
 
 #include "kernelfarm/pipeline/pipeline.hpp"
 
-#include "journal.hpp"
-#include "kernel_binaries.hpp"
+#include "artifacts/kernel_binaries.hpp"
+#include "journal/journal.hpp"
+#include "machine/workspace.hpp"
 #include "omissions.hpp"
-#include "recipe.hpp"
-#include "stage.hpp"
-#include "workspace.hpp"
+#include "stage/recipe.hpp"
+#include "stage/stage.hpp"
 
 namespace kernelfarm::pipeline {
 

@@ -39,7 +39,7 @@ def faults_in(file: Path) -> Iterator[str]:
         ours = re.match(r"kernelfarm/(\w+)/", header)
         if ours and ours[1] not in MAY_INCLUDE[module]:
             yield f"{module} may not include {header}"
-        if header.startswith("../"):
+        if header.startswith("../") or header.rpartition("/")[0] in PIPELINE:
             yield f"{header} is private to another module"
         if is_public and re.fullmatch(HEAVY, header):
             yield f"{header} is too heavy for a public header"

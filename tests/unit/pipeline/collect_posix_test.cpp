@@ -1,4 +1,4 @@
-#include "collect.hpp"
+#include "artifacts/collect.hpp"
 #include "support/support.hpp"
 
 namespace kernelfarm::pipeline {

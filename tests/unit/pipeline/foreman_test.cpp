@@ -1,4 +1,4 @@
-#include "foreman.hpp"
+#include "foreman/foreman.hpp"
 
 #include <cstdint>
 #include <functional>

@@ -1,4 +1,4 @@
-#include "launched_manifest.hpp"
+#include "stage/launched_manifest.hpp"
 
 #include "kernelfarm/base/text.hpp"
 

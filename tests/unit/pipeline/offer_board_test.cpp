@@ -1,13 +1,13 @@
-#include "offer_board.hpp"
+#include "spreading/offer_board.hpp"
 
 #include <atomic>
 #include <chrono>
 #include <future>
 #include <string>
 
-#include "early_compiles.hpp"
 #include "foreman_fakes.hpp"
 #include "spreader_fakes.hpp"
+#include "spreading/early_compiles.hpp"
 
 namespace kernelfarm::pipeline {
 namespace {

@@ -1,4 +1,4 @@
-#include "offer_ledger.hpp"
+#include "spreading/offer_ledger.hpp"
 
 #include <chrono>
 #include <string>

@@ -1,4 +1,4 @@
-#include "preflight.hpp"
+#include "preflight/preflight.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-#include "recipe.hpp"
+#include "stage/recipe.hpp"
 
 #include "support/support.hpp"
 

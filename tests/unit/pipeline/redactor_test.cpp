@@ -1,4 +1,4 @@
-#include "redactor.hpp"
+#include "journal/redactor.hpp"
 
 #include <cstddef>
 #include <random>

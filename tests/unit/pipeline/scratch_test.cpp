@@ -1,4 +1,4 @@
-#include "scratch.hpp"
+#include "machine/scratch.hpp"
 
 #include "kernelfarm/pipeline/help.hpp"
 

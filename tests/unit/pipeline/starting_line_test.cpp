@@ -1,4 +1,4 @@
-#include "starting_line.hpp"
+#include "spreading/starting_line.hpp"
 
 #include <string>
 #include <thread>

@@ -1,4 +1,4 @@
-#include "visual_studio.hpp"
+#include "stage/visual_studio.hpp"
 
 #include <gtest/gtest.h>
 

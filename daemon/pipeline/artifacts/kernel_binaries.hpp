@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "collect.hpp"
-#include "journal.hpp"
+#include "journal/journal.hpp"
 
 namespace kernelfarm::pipeline {
 

@@ -5,8 +5,8 @@
 
 #include "kernelfarm/platform/confinement.hpp"
 
+#include "machine/workspace.hpp"
 #include "recipe.hpp"
-#include "workspace.hpp"
 
 namespace kernelfarm::pipeline {
 

@@ -14,7 +14,7 @@
 #include "kernelfarm/cache/shelf.hpp"
 #include "kernelfarm/pipeline/farm_link.hpp"
 
-#include "journal.hpp"
+#include "journal/journal.hpp"
 
 namespace kernelfarm::pipeline {
 

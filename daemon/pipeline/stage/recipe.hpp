@@ -7,7 +7,7 @@
 #include "kernelfarm/protocol/plan.hpp"
 #include "kernelfarm/sdk/store.hpp"
 
-#include "workspace.hpp"
+#include "machine/workspace.hpp"
 
 namespace kernelfarm::pipeline {
 

@@ -10,8 +10,8 @@
 #include "kernelfarm/protocol/names.hpp"
 
 #include "compile_apart.hpp"
+#include "machine/scratch.hpp"
 #include "planned_compiles.hpp"
-#include "scratch.hpp"
 #include "shelved_packs.hpp"
 
 namespace kernelfarm::pipeline {

@@ -7,8 +7,8 @@
 #include "kernelfarm/base/log.hpp"
 
 #include "compile_apart.hpp"
-#include "launching.hpp"
-#include "scratch.hpp"
+#include "machine/scratch.hpp"
+#include "stage/launching.hpp"
 
 namespace kernelfarm::pipeline {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "kernelfarm/platform/folder.hpp"
 
-#include "launching.hpp"
+#include "stage/launching.hpp"
 
 namespace kernelfarm::pipeline {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <stop_token>
 
-#include "journal.hpp"
-#include "recipe.hpp"
-#include "stage.hpp"
+#include "journal/journal.hpp"
+#include "stage/recipe.hpp"
+#include "stage/stage.hpp"
 
 namespace kernelfarm::pipeline {
 

@@ -4,7 +4,7 @@
 
 #include "kernelfarm/protocol/help.hpp"
 
-#include "stage.hpp"
+#include "stage/stage.hpp"
 
 namespace kernelfarm::pipeline {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "early_compiles.hpp"
-#include "stage.hpp"
+#include "stage/stage.hpp"
 
 namespace kernelfarm::pipeline {
 

@@ -7,7 +7,7 @@
 #include "kernelfarm/base/time.hpp"
 #include "kernelfarm/protocol/cache.hpp"
 
-#include "journal.hpp"
+#include "journal/journal.hpp"
 
 namespace kernelfarm::pipeline {
 

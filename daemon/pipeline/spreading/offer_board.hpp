@@ -13,9 +13,9 @@
 #include "kernelfarm/launcher/launch.hpp"
 #include "kernelfarm/pipeline/farm_link.hpp"
 
-#include "journal.hpp"
+#include "foreman/placement.hpp"
+#include "journal/journal.hpp"
 #include "offer_ledger.hpp"
-#include "placement.hpp"
 
 namespace kernelfarm::pipeline {
 

@@ -8,11 +8,11 @@
 #include "kernelfarm/launcher/launch.hpp"
 #include "kernelfarm/pipeline/pipeline.hpp"
 
-#include "journal.hpp"
+#include "foreman/placement.hpp"
+#include "journal/journal.hpp"
 #include "look_ahead.hpp"
-#include "placement.hpp"
-#include "recipe.hpp"
-#include "stage.hpp"
+#include "stage/recipe.hpp"
+#include "stage/stage.hpp"
 #include "starting_line.hpp"
 
 namespace kernelfarm::pipeline {
