@@ -11,6 +11,7 @@ from harness import (  # noqa: E402
     Gate,
     Node,
     Repository,
+    cmake_project,
     example_repository,
     real_sdk,
     run,
@@ -30,6 +31,13 @@ def farm(tmp_path):
 def repository(tmp_path, gate):
     """Comes after the gate, so that any configuration written for it shows the gate to builds."""
     return Repository(tmp_path / "repository")
+
+
+@pytest.fixture
+def tracks(repository):
+    """One track, `main`, of a project that builds."""
+    repository.commit(cmake_project())
+    return {"main": repository.track()}
 
 
 @pytest.fixture

@@ -4,14 +4,8 @@ import shutil
 from hashlib import sha256
 
 import pytest
-from harness import cmake_project, fake_sdk
+from harness import fake_sdk
 from harness.waiting import wait_until
-
-
-@pytest.fixture
-def tracks(repository):
-    repository.commit(cmake_project())
-    return {"main": repository.track()}
 
 
 @pytest.fixture

@@ -3,15 +3,6 @@
 import re
 import shutil
 
-import pytest
-from harness import cmake_project
-
-
-@pytest.fixture
-def tracks(repository):
-    repository.commit(cmake_project())
-    return {"main": repository.track()}
-
 
 def test_a_drained_worker_finishes_its_job_and_takes_no_other(farm, repository, gate):
     repository.commit(gate.project())

@@ -1,13 +1,6 @@
 """Which job runs where and when, and how one is cancelled and retried."""
 
-import pytest
 from harness import cmake_project, wait_until
-
-
-@pytest.fixture
-def tracks(repository):
-    repository.commit(cmake_project())
-    return {"main": repository.track()}
 
 
 def test_jobs_run_by_priority_and_then_by_age(farm, tracks):

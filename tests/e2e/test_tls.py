@@ -24,12 +24,6 @@ def certificate(authority):
 
 
 @pytest.fixture
-def tracks(repository):
-    repository.commit(cmake_project())
-    return {"main": repository.track()}
-
-
-@pytest.fixture
 def secure(farm, tracks, certificate):
     return farm.start(tracks, workers=0, flags=certificate.flags)
 
