@@ -7,7 +7,6 @@
 
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/cache/fingerprint.hpp"
-#include "kernelfarm/platform/machine.hpp"
 #include "kernelfarm/protocol/reserve.hpp"
 
 namespace kernelfarm::pipeline {
@@ -34,8 +33,7 @@ std::string folder_after_cd(const std::string& folder, const std::string& target
 }  // namespace
 
 compile::Setting setting_of(const Stage& stage, const Recipe& recipe) {
-  const bool on_windows = platform::this_platform().starts_with("windows");
-  return {.shell = on_windows ? compile::Shell::cmd : compile::Shell::sh,
+  return {.shell = compile::native_shell(),
           .folder = stage.workspace.build.generic_string(),
           .environment = recipe.environment};
 }

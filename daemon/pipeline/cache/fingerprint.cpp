@@ -10,7 +10,6 @@
 #include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/platform/machine.hpp"
-#include "kernelfarm/platform/path.hpp"
 
 #include "bypass.hpp"
 #include "places.hpp"

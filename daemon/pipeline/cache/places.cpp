@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <system_error>
 
-#include "kernelfarm/base/text.hpp"
-#include "kernelfarm/platform/machine.hpp"
 #include "kernelfarm/platform/path.hpp"
 
 namespace kernelfarm::cache {
@@ -29,12 +27,12 @@ bool leads_elsewhere(const fs::path& path) {
   if (!platform::is_link(path)) return false;
   std::error_code reason;
   const fs::path real = platform::real_path(path, reason);
-  return reason || !leads_to_itself(path, real, platform::this_platform().starts_with("windows"));
+  return reason || !leads_to_itself(path, real, compile::native_shell());
 }
 
-bool leads_to_itself(const fs::path& path, const fs::path& real, bool names_ignore_case) {
-  if (!names_ignore_case) return path == real;
-  return to_lower(path.generic_string()) == to_lower(real.generic_string());
+bool leads_to_itself(const fs::path& path, const fs::path& real, compile::Shell shell) {
+  const compile::Setting setting{.shell = shell};
+  return compile::full_path(path.string(), setting) == compile::full_path(real.string(), setting);
 }
 
 Places::Places(const Surroundings& surroundings) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernelfarm/cache/fingerprint.hpp"
+#include "kernelfarm/compile/shell.hpp"
 
 namespace kernelfarm::cache {
 
@@ -13,8 +14,8 @@ namespace kernelfarm::cache {
 /// deduplicated file looks like a link too, but leads to itself. Only its last part may be a link.
 bool leads_elsewhere(const fs::path& path);
 
-/// Whether a link at `path` that resolves to `real` leads to itself.
-bool leads_to_itself(const fs::path& path, const fs::path& real, bool names_ignore_case);
+/// Whether a link at `path` that resolves to `real` leads to itself, as `shell` spells paths.
+bool leads_to_itself(const fs::path& path, const fs::path& real, compile::Shell shell);
 
 /// Tells where a compile's paths lead, and remembers the way.
 class Places {

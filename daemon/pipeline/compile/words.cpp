@@ -3,6 +3,7 @@
 
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/compile/shell.hpp"
+#include "kernelfarm/platform/machine.hpp"
 
 namespace kernelfarm::compile {
 namespace {
@@ -81,6 +82,10 @@ bool take_redirection(std::string_view& rest) {
 }
 
 }  // namespace
+
+Shell native_shell() {
+  return platform::this_platform().starts_with("windows") ? Shell::cmd : Shell::sh;
+}
 
 std::optional<std::vector<Words>> split_chain(std::string_view line, Shell shell) {
   std::string_view rest = shell == Shell::cmd ? inside_cmd(trim(line)) : line;

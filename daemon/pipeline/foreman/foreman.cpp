@@ -68,7 +68,7 @@ Result<Foreman::Task> Foreman::examine(launcher::Launch& launch) {
   if (!is_sha256(fingerprint.key) || fingerprint.outputs.empty()) {
     return fail(ErrorCode::invalid_input, "its launcher gave no key or no output");
   }
-  const auto is_secret = [this](const std::string& text) { return holds_secret(text); };
+  const auto is_secret = [this](const std::string& text) { return journal_.holds_secret(text); };
   if (involves_secret(launch.announcement(), fingerprint, is_secret)) {
     return fail(ErrorCode::forbidden, "its arguments or variables hold a secret");
   }
@@ -207,7 +207,7 @@ Result<> Foreman::check_shareable(const Task& task, const Made& made) const {
   KF_TRY(made.result);
   KF_LET(const auto pack, task.cache.shelf().read(*made.result));
   KF_LET(const auto printed, cache::printed_in(pack));
-  if (!holds_secret(printed.output) && !holds_secret(printed.error)) return {};
+  if (!journal_.holds_secret(printed.output) && !journal_.holds_secret(printed.error)) return {};
   return fail(ErrorCode::forbidden, "its compiler printed a secret");
 }
 
@@ -228,10 +228,6 @@ std::optional<protocol::CompileCost> Foreman::run_compile(launcher::Launch& laun
 
 Admission::Seat Foreman::seat_for(const launcher::Launch& launch, const Need& need) const {
   return machine_.admission->take(need, launch.ended());
-}
-
-bool Foreman::holds_secret(const std::string& text) const {
-  return journal_.redacted(text) != text;
 }
 
 bool Foreman::is_due_for_audit(const std::string& key) const {

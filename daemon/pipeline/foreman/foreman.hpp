@@ -75,7 +75,6 @@ class Foreman {
                                                    Admission::Seat& seat);
 
   [[nodiscard]] Admission::Seat seat_for(const launcher::Launch& launch, const Need& need) const;
-  [[nodiscard]] bool holds_secret(const std::string& text) const;
   /// The same for a key throughout the job.
   [[nodiscard]] bool is_due_for_audit(const std::string& key) const;
   [[nodiscard]] std::string shown(const std::string& path) const;

@@ -36,6 +36,7 @@ class Journal {
   protocol::Failure explain(protocol::Category category, const Error& error);
   /// The text without the job's secrets.
   [[nodiscard]] std::string redacted(std::string_view text) const;
+  [[nodiscard]] bool holds_secret(std::string_view text) const { return redacted(text) != text; }
 
   /// Reads the log from here on for progress and errors. What git or a download recovered from
   /// earlier is then never taken for the cause of a failed build.

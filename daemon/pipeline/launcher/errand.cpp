@@ -134,8 +134,7 @@ platform::Exit Errand::finish() const {
 }
 
 compile::Setting Errand::setting() const {
-  const bool on_windows = platform::this_platform().starts_with("windows");
-  return {.shell = on_windows ? compile::Shell::cmd : compile::Shell::sh,
+  return {.shell = compile::native_shell(),
           .folder = command_.folder,
           .environment = command_.environment};
 }

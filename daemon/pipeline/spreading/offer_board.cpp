@@ -98,9 +98,7 @@ bool OfferBoard::has_offer(const std::string& key) {
 
 Result<protocol::CompileOffer> OfferBoard::draft(launcher::Launch& launch,
                                                  const Wanted& compile) const {
-  const auto holds_secret = [this](const std::string& text) {
-    return journal_.redacted(text) != text;
-  };
+  const auto holds_secret = [this](const std::string& text) { return journal_.holds_secret(text); };
   const launcher::Announcement& command = launch.announcement();
   if (std::ranges::any_of(command.arguments, holds_secret)) {
     return fail(ErrorCode::forbidden, "its command holds a secret");

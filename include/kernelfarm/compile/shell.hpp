@@ -12,6 +12,9 @@ namespace kernelfarm::compile {
 
 enum class Shell : std::uint8_t { sh, cmd };
 
+/// The one that ninja uses on this machine.
+Shell native_shell();
+
 using Words = std::vector<std::string>;
 
 /// Where a program starts.
