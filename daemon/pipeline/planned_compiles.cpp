@@ -32,12 +32,6 @@ std::string folder_after_cd(const std::string& folder, const std::string& target
 
 }  // namespace
 
-compile::Setting setting_of(const Stage& stage, const Recipe& recipe) {
-  return {.shell = compile::native_shell(),
-          .folder = stage.workspace.build.generic_string(),
-          .environment = recipe.environment};
-}
-
 std::string commands_of(const std::vector<std::string>& targets, const Stage& stage,
                         const Recipe& recipe, const std::stop_token& stop) {
   std::vector<std::string> arguments{recipe.build.front(), "-t", "commands", "--"};

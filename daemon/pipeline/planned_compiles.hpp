@@ -13,9 +13,6 @@
 
 namespace kernelfarm::pipeline {
 
-/// Where the stage's commands start.
-compile::Setting setting_of(const Stage& stage, const Recipe& recipe);
-
 /// The whole lines of `ninja -t commands`. If ninja cannot list them, the build will say why.
 std::string commands_of(const std::vector<std::string>& targets, const Stage& stage,
                         const Recipe& recipe, const std::stop_token& stop);

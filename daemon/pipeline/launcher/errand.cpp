@@ -5,7 +5,6 @@
 
 #include "kernelfarm/compile/memory.hpp"
 #include "kernelfarm/platform/folder.hpp"
-#include "kernelfarm/platform/machine.hpp"
 #include "kernelfarm/platform/this_process.hpp"
 #include "kernelfarm/protocol/json.hpp"
 

@@ -29,9 +29,8 @@ struct Spare {
 };
 
 Result<> remove_if_unclaimed(const Workspace& workspace, const std::vector<fs::path>& folders) {
-  KF_LET(auto lock, platform::File::open_to_write(workspace.lock));
-  KF_LET(const bool unclaimed, lock.try_lock());
-  if (!unclaimed) return fail(ErrorCode::conflict, "a job is using it");
+  KF_LET(const auto lock, try_claim(workspace));
+  if (!lock) return fail(ErrorCode::conflict, "a job is using it");
   for (const fs::path& folder : folders) {
     KF_TRY(platform::remove_tree(folder));
   }

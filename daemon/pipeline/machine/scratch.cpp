@@ -23,10 +23,9 @@ fs::path scratch_root(const Machine& machine) {
 
 /// The lock lies beside the folder and is never removed, so two holders cannot have different ones.
 Workspace scratch_at(const fs::path& folder) {
-  return {.folder = folder,
-          .clone = {.git_folder = folder / "git", .tree = folder / "src"},
-          .build = folder / "build",
-          .lock = fs::path(folder).concat(".lock")};
+  Workspace scratch = workspace_at(folder);
+  scratch.lock = fs::path(folder).concat(".lock");
+  return scratch;
 }
 
 fs::path place_aside(const Workspace& workspace) {
@@ -47,13 +46,6 @@ Result<> give_back(const Workspace& workspace) {
   KF_TRY(platform::remove_tree(workspace.clone.tree));
   if (!is_there(place_aside(workspace))) return {};
   return platform::rename(place_aside(workspace), workspace.clone.tree);
-}
-
-/// Nothing if it is in use.
-Result<std::optional<platform::File>> try_claim(const Workspace& workspace) {
-  KF_LET(auto lock, platform::File::open_to_write(workspace.lock));
-  KF_LET(const bool is_free, lock.try_lock());
-  return is_free ? std::optional(std::move(lock)) : std::nullopt;
 }
 
 void undo_or_warn(const Workspace& workspace, Undo undo) {

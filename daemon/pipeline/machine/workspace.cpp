@@ -45,12 +45,15 @@ Result<Machine> open_machine(const fs::path& data_folder, int cores,
   return machine;
 }
 
-Workspace workspace_of(const Machine& machine, std::string_view track_id) {
-  const fs::path folder = machine.data_folder / workspaces_name / track_id;
+Workspace workspace_at(const fs::path& folder) {
   return {.folder = folder,
           .clone = {.git_folder = folder / "git", .tree = folder / "src"},
           .build = folder / "build",
           .lock = folder / "lock"};
+}
+
+Workspace workspace_of(const Machine& machine, std::string_view track_id) {
+  return workspace_at(machine.data_folder / workspaces_name / track_id);
 }
 
 std::vector<Workspace> workspaces_on(const Machine& machine) {
@@ -76,6 +79,12 @@ Result<platform::File> claim(const Workspace& workspace, const std::stop_token& 
   fs::last_write_time(workspace.lock, fs::file_time_type::clock::now(), ignored);
   KF_TRY(platform::remove_tree(workspace.build));
   return lock;
+}
+
+Result<std::optional<platform::File>> try_claim(const Workspace& workspace) {
+  KF_LET(auto lock, platform::File::open_to_write(workspace.lock));
+  KF_LET(const bool is_free, lock.try_lock());
+  return is_free ? std::optional(std::move(lock)) : std::nullopt;
 }
 
 bool is_out_of_disk(const Machine& machine) {

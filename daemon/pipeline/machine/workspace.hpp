@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stop_token>
 #include <string_view>
 #include <vector>
@@ -17,12 +18,16 @@ struct Workspace {
   fs::path lock;  ///< Held by the job that uses it. Its time is that of the last use.
 };
 
+Workspace workspace_at(const fs::path& folder);
 Workspace workspace_of(const Machine& machine, std::string_view track_id);
 std::vector<Workspace> workspaces_on(const Machine& machine);
 
 /// Waits until no other job uses the workspace, and removes the last build. The workspace is the
 /// caller's while the file stays open.
 Result<platform::File> claim(const Workspace& workspace, const std::stop_token& stop);
+
+/// Takes the workspace as it is, without waiting. Nothing if it is in use.
+Result<std::optional<platform::File>> try_claim(const Workspace& workspace);
 
 /// Whether the volume of the machine's data is too full for any tool to be expected to work.
 bool is_out_of_disk(const Machine& machine);

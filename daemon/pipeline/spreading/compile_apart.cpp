@@ -57,7 +57,7 @@ Result<protocol::HelpReport> compile_apart(const protocol::CompileOffer& offer, 
                                        .folder = offer.folder,
                                        .environment = offer.environment,
                                        .is_gpu_compile = true};
-  KF_TRY(launch_apart(stage, machine, command, use, stop));
+  KF_TRY(launch_apart(stage, command, use, stop));
   return report;
 }
 

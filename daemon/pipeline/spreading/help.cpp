@@ -11,7 +11,6 @@
 
 #include "compile_apart.hpp"
 #include "machine/scratch.hpp"
-#include "planned_compiles.hpp"
 #include "shelved_packs.hpp"
 
 namespace kernelfarm::pipeline {

@@ -66,7 +66,7 @@ Result<> LookAhead::consider(const launcher::Announcement& command,
     early.start(offer, *compile);
     return {};
   };
-  return launch_apart(stage, machine, command, use, stop);
+  return launch_apart(stage, command, use, stop);
 }
 
 EarlyCompiles::CompileHere compile_beside(const Stage& stage, const Machine& machine) {

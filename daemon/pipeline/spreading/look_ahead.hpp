@@ -18,7 +18,6 @@ using Triage = std::function<Result<std::optional<Wanted>>(launcher::Launch&)>;
 /// which do not need each other.
 struct LookAhead {
   const Stage& stage;
-  const Machine& machine;
   const OfferBoard& board;
   EarlyCompiles& early;
   Triage triage;

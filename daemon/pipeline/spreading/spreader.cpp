@@ -55,7 +55,7 @@ void Spreader::look_ahead(const Recipe& recipe, Triage triage) {
     wait_for_stop(missed.token());
     if (!sharing.board.wait_for_helpers(stop)) return;
     const std::string commands = commands_of(plan_.track.targets, stage_, recipe, stop);
-    const LookAhead ahead{stage_, machine_, sharing.board, sharing.early, triage};
+    const LookAhead ahead{stage_, sharing.board, sharing.early, triage};
     ahead.run(planned_compiles(commands, setting_of(stage_, recipe), plan_.past_compiles), stop);
   });
 }

@@ -9,7 +9,6 @@
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/launcher/servant.hpp"
 #include "kernelfarm/launcher/server.hpp"
-#include "kernelfarm/platform/machine.hpp"
 #include "kernelfarm/platform/path.hpp"
 #include "kernelfarm/protocol/sdk_source.hpp"
 
@@ -24,14 +23,9 @@ constexpr std::uint64_t largest_manifest = 512 * mebibyte;
 /// How many more GPU compiles than cores ninja may offer, for other workers to take.
 constexpr int offered_compiles = 64;
 
-compile::Shell shell_of_ninja() {
-  const bool on_windows = platform::this_platform().starts_with("windows");
-  return on_windows ? compile::Shell::cmd : compile::Shell::sh;
-}
-
 std::string shell_word(const fs::path& path) {
   const std::string text = path.string();
-  if (shell_of_ninja() == compile::Shell::cmd) return '"' + text + '"';
+  if (compile::native_shell() == compile::Shell::cmd) return '"' + text + '"';
   const bool is_plain = text.find_first_of(" \t\"'\\$`;&|<>()*?[{#~") == std::string::npos;
   return is_plain ? text : "'" + replace_all(text, "'", R"('\'')") + "'";
 }
@@ -83,11 +77,8 @@ Result<> write_launched_manifest(const Stage& stage, const Recipe& recipe, int c
     KF_LET(rules, read_manifest(build, "CMakeFiles/rules.ninja"));
   }
   KF_LET(const auto manifest, read_manifest(build, "build.ninja"));
-  const ManifestEdit edit{.prefix = launch_prefix(stage),
-                          .build = {.shell = shell_of_ninja(),
-                                    .folder = stage.workspace.build.generic_string(),
-                                    .environment = recipe.environment},
-                          .cores = cores};
+  const ManifestEdit edit{
+      .prefix = launch_prefix(stage), .build = setting_of(stage, recipe), .cores = cores};
   return platform::write_file(build / launched_manifest_name,
                               launched_manifest(manifest, rules, edit));
 }
@@ -136,8 +127,7 @@ Result<std::vector<std::string>> launched_build(const Stage& stage, const Recipe
   return build;
 }
 
-Result<> launch_apart(const Stage& stage, const Machine& /*machine*/,
-                      const launcher::Announcement& command,
+Result<> launch_apart(const Stage& stage, const launcher::Announcement& command,
                       const std::function<Result<>(launcher::Launch&)>& use,
                       const std::stop_token& stop) {
   KF_LET(const auto paths, launcher_of(stage));

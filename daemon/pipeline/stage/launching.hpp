@@ -31,8 +31,7 @@ Result<std::vector<std::string>> launched_build(const Stage& stage, const Recipe
 
 /// Starts a launcher on the stage for a command that no ninja has asked for, and hands it to `use`.
 /// Its folder need not exist yet. What the command prints is dropped.
-Result<> launch_apart(const Stage& stage, const Machine& machine,
-                      const launcher::Announcement& command,
+Result<> launch_apart(const Stage& stage, const launcher::Announcement& command,
                       const std::function<Result<>(launcher::Launch&)>& use,
                       const std::stop_token& stop);
 

@@ -116,6 +116,12 @@ Stage stage_for(const protocol::SandboxPolicy& policy, const Machine& machine,
   return stage;
 }
 
+compile::Setting setting_of(const Stage& stage, const Recipe& recipe) {
+  return {.shell = compile::native_shell(),
+          .folder = stage.workspace.build.generic_string(),
+          .environment = recipe.environment};
+}
+
 Result<platform::Command> command_on(const Stage& stage, std::vector<std::string> arguments,
                                      platform::Environment environment) {
   platform::Command command{.arguments = std::move(arguments),

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "kernelfarm/compile/shell.hpp"
 #include "kernelfarm/platform/confinement.hpp"
 
 #include "machine/workspace.hpp"
@@ -30,6 +31,9 @@ struct Stage {
 Stage stage_for(const protocol::SandboxPolicy& policy, const Machine& machine,
                 const Workspace& workspace, const std::vector<sdk::Installed>& sdks,
                 const Recipe& unconfined);
+
+/// Where the stage's commands start.
+compile::Setting setting_of(const Stage& stage, const Recipe& recipe);
 
 /// The command that runs `arguments` in the stage's build folder.
 Result<platform::Command> command_on(const Stage& stage, std::vector<std::string> arguments,
