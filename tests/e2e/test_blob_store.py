@@ -5,6 +5,7 @@ import re
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from http.client import IncompleteRead
 from pathlib import Path
 
@@ -23,7 +24,9 @@ from harness import (
 )
 from harness.link import Link
 from harness.played_worker import PlayedWorker, digest
+from harness.postgres import Postgres
 from harness.seaweedfs import shared_seaweedfs
+from test_cache_protocol import PlayedJob
 
 pytestmark = pytest.mark.xdist_group("blob-store")
 
@@ -161,6 +164,31 @@ def test_an_added_sdk_reaches_workers_from_the_store(farm, blobs, repository, tm
     archive.unlink()
     pushed = farm.cli("sdk", "push", "toy", "1.0", "--json").json
     assert [each["state"] for each in pushed["workers"]] == ["installed"]
+
+
+def test_the_cache_is_served_and_swept_in_the_store(farm, blobs, repository):
+    start(farm, blobs, repository, workers=0)
+    writer, reader = PlayedJob(farm, "a"), PlayedJob(farm, "b")
+    entry = writer.store(b"result")
+    writer.send(b"never named")
+    assert reader.look_up()["hit"] == entry
+    assert reader.fetch(b"result").body == b"result"
+    unneeded = key_of(digest(b"never named"), "cache")
+    assert unneeded in blobs.objects()
+
+    writer.finish("succeeded")
+    farm.restart_coordinator()
+    wait_until(lambda: unneeded not in blobs.objects(), "the pack is swept")
+    assert key_of(digest(b"result"), "cache") in blobs.objects()
+
+
+@pytest.mark.extended
+def test_a_shared_database_without_a_store_has_one_coordinator(farm, repository, tmp_path):
+    with closing(Postgres(tmp_path / "postgres")) as postgres, closing(farm):
+        database = ("--database", postgres.start().url)
+        farm.start({"main": repository.track()}, workers=0, flags=database)
+        refusal = refusal_of(Farm(tmp_path / "second"), *database)
+        assert f"was last at {farm.data / 'blob-store'}" in refusal
 
 
 def test_a_farm_uses_no_store_but_its_own(farm, folder, repository, tmp_path):

@@ -8,7 +8,7 @@ import sys
 import time
 
 import pytest
-from harness import wait_until
+from harness import cmake_project, wait_until, write_config
 
 LEASE_SECONDS = 4
 IN_NAMESPACE = "FULL_DISK_TEST_IN_NAMESPACE"
@@ -71,3 +71,27 @@ def test_a_full_disk_loses_no_job_lease_or_log_byte(request, tmp_path, farm, rep
     farm.coordinator.kill()
     farm.start_coordinator()
     assert {job["id"] for job in farm.get("/api/v1/jobs").json["jobs"]} == acknowledged
+
+
+def test_retention_frees_a_disk_that_has_no_room_for_its_record(
+    request, tmp_path, farm, repository
+):
+    if IN_NAMESPACE not in os.environ:
+        run_in_mount_namespace(request, tmp_path)
+        return
+    farm.data.mkdir()
+    subprocess.run(mount_small_disk(farm.data), check=True)
+    repository.commit(cmake_project({"large.bin": 'head -c 2000000 /dev/urandom > "$1"'}))
+    farm.start({"main": repository.track()}).build()
+    farm.workers["worker-1"].stop()
+    farm.coordinator.kill()
+    # Retention removes logs first, and their room alone might be enough.
+    for log in farm.data.glob("logs/*/*"):
+        log.unlink()
+    fill(farm.data / "filler")
+
+    write_config(farm.config, {"main": repository.track()}, retention={"max_size": "1KiB"})
+    farm.start_coordinator()
+    farm.coordinator.wait_for_output(re.compile("cannot apply retention"))
+    assert list(farm.data.glob("blobs/??/*")) == []
+    farm.submit()

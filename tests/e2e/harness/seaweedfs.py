@@ -133,7 +133,8 @@ class SeaweedFs:
         assert self.process.poll() is None, (self.folder / "weed.log").read_text()[-4000:]
         try:
             self._send("PUT", "", b"", {})
-            return self._send("PUT", ".ready", bytes(4096), {})[0] == 200
+            # A new master takes one write, and holds the next back for its first 15 s.
+            return all(self._send("PUT", ".ready", b"x", {})[0] == 200 for _ in range(2))
         except ConnectionError:
             return False
 
