@@ -1,4 +1,5 @@
 #include "kernelfarm/protocol/access.hpp"
+#include "kernelfarm/protocol/coordinators.hpp"
 #include "kernelfarm/protocol/json_codec.hpp"
 #include "kernelfarm/protocol/log_lines.hpp"
 #include "kernelfarm/protocol/rollout.hpp"
@@ -105,6 +106,8 @@ namespace kernelfarm {
 
 KF_JSON_MESSAGE(protocol::AttemptId);
 KF_JSON_MESSAGE(protocol::AuditPage);
+KF_JSON_MESSAGE(protocol::CoordinatorFacts);
+KF_JSON_MESSAGE(protocol::CoordinatorList);
 KF_JSON_MESSAGE(protocol::Enrolment);
 KF_JSON_MESSAGE(protocol::ErrorReply);
 KF_JSON_MESSAGE(protocol::Greeting);
@@ -126,6 +129,7 @@ KF_JSON_MESSAGE(protocol::Summary);
 KF_JSON_MESSAGE(protocol::TokenInfo);
 KF_JSON_MESSAGE(protocol::TokenList);
 KF_JSON_MESSAGE(protocol::TokenRequest);
+KF_JSON_MESSAGE(protocol::Track);
 KF_JSON_MESSAGE(protocol::WantedState);
 KF_JSON_MESSAGE(protocol::WorkerFacts);
 KF_JSON_MESSAGE(protocol::WorkerList);

@@ -15,6 +15,7 @@ paths:
       security: []
       responses:
         "200": {description: It does.}
+        "503": {description: It has not been able to write to its shared database for some seconds.}
 
   /hooks/{name}:
     post:
@@ -341,6 +342,15 @@ paths:
           schema: {type: integer, minimum: 0}
       responses:
         "200": *push
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /api/v1/coordinators:
+    get:
+      summary: List the coordinators, and where their configurations differ
+      responses:
+        "200":
+          description: Those that are online, or fell silent within the last hour.
+          content: {application/json: {schema: {$ref: "#/components/schemas/CoordinatorList"}}}
         default: {$ref: "#/components/responses/Refusal"}
 
   /api/v1/workers:
@@ -1317,6 +1327,29 @@ components:
       properties:
         pattern: {type: string, minLength: 1, maxLength: 200, description: A glob on the names.}
         service_env_id: {type: [string, "null"]}
+
+    CoordinatorList:
+      type: object
+      properties:
+        coordinators:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {type: string, examples: ["farm-a:8470"]}
+              version: {type: string}
+              online: {type: boolean}
+              answering: {type: boolean, description: This reply is its own.}
+              last_seen_at: {type: string, format: date-time}
+              duties: {type: array, items: {type: string}, description: The timers that it runs.}
+              differs_in:
+                type: array
+                items: {type: string, examples: [tracks.vexp]}
+                description: The sections of its configuration that are not as the answering one's.
+        differing_sections:
+          type: array
+          items: {type: string}
+          description: Those on which the online coordinators disagree.
 
     WorkerList:
       type: object

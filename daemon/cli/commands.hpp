@@ -13,6 +13,7 @@ Command program();
 Command audit_command();
 Command backup_command();
 Command completion_command();
+Command coordinators_command();
 Command coordinator_command(const platform::ServiceHost* host = nullptr);
 Command diagnose_command();
 Command doctor_command();

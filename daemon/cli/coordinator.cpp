@@ -37,7 +37,7 @@ Result<ExitCode> serve_farm(const CoordinatorFlags& flags, Console& /*console*/)
   return run_daemon(flags.daemon, Reloading::on_request, [&flags](Daemon& daemon) -> Result<> {
     coordinator::Options options = flags.options;
     options.lease = std::chrono::seconds(flags.lease_seconds);
-    options.on_leases_checked = [&daemon] { daemon.stay_alive_for(longest_lease_check); };
+    options.on_alive = [&daemon] { daemon.stay_alive_for(longest_lease_check); };
     KF_LET(const auto serving, coordinator::Coordinator::start(options));
     daemon.set_status(fmt::format("Serving {}", serving->url()));
     daemon.serve_reloads([&] { daemon.set_status(reload_configuration(*serving)); });

@@ -7,6 +7,8 @@
 namespace kernelfarm::coordinator {
 namespace {
 
+constexpr Duration duty_check_interval{100};
+
 /// Of failures in a row, only the first is logged.
 void repeat(const std::string& name, Duration interval, const Chores::Round& round,
             const std::stop_token& stop) {
@@ -21,15 +23,39 @@ void repeat(const std::string& name, Duration interval, const Chores::Round& rou
   }
 }
 
-}  // namespace
-
-void Chores::for_farm(std::string name, Duration interval, Round round) {
-  for_self(std::move(name), interval, std::move(round));
+Result<> run_during(const std::stop_token& tenure, const Chores::Round& round,
+                    const std::stop_token& stop) {
+  std::stop_source either;
+  const auto end = [&either] { either.request_stop(); };
+  const std::stop_callback on_loss(tenure, end);
+  const std::stop_callback on_stop(stop, end);
+  Result<> done = round(either.get_token());
+  return either.stop_requested() ? Result<>() : done;
 }
 
-void Chores::for_self(std::string name, Duration interval, Round round) {
-  threads_.emplace_back([name = std::move(name), interval, round = std::move(round)](
-                            const std::stop_token& stop) { repeat(name, interval, round, stop); });
+}  // namespace
+
+Chores::~Chores() {
+  for (std::jthread& thread : threads_) {
+    thread.request_stop();
+  }
+}
+
+void Chores::for_farm(const std::string& name, Duration interval, Round round) {
+  // Applying at once lets the first attendance take the duty.
+  tenure_of_(name);
+  for_self(name, interval, [this, name, round = std::move(round)](const std::stop_token& stop) {
+    do {
+      if (const auto tenure = tenure_of_(name)) return run_during(*tenure, round, stop);
+    } while (sleep_for(duty_check_interval, stop));
+    return Result<>();
+  });
+}
+
+void Chores::for_self(const std::string& name, Duration interval, Round round) {
+  threads_.emplace_back([name, interval, round = std::move(round)](const std::stop_token& stop) {
+    repeat(name, interval, round, stop);
+  });
 }
 
 }  // namespace kernelfarm::coordinator

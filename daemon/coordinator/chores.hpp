@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "kernelfarm/base/result.hpp"
@@ -16,14 +18,23 @@ class Chores {
  public:
   /// One round of a chore. It should return soon after a stop is requested.
   using Round = std::function<Result<>(const std::stop_token&)>;
+  /// While this coordinator holds a duty, a token that stops when it no longer does.
+  using TenureOf = std::function<std::optional<std::stop_token>(const std::string& duty)>;
+
+  explicit Chores(TenureOf tenure_of) : tenure_of_(std::move(tenure_of)) {}
+  Chores(const Chores&) = delete;
+  Chores& operator=(const Chores&) = delete;
+  ~Chores();
 
   /// Repeats `round` on one coordinator of the farm at a time, pausing for `interval` in between.
-  /// `name` follows "cannot" in the log, and is the same on every coordinator.
-  void for_farm(std::string name, Duration interval, Round round);
+  /// `name` follows "cannot" in the log, and is the same on every coordinator. One that was
+  /// frozen may finish its round beside its successor's, so the store must still guard each change.
+  void for_farm(const std::string& name, Duration interval, Round round);
   /// Likewise, whatever other coordinators do.
-  void for_self(std::string name, Duration interval, Round round);
+  void for_self(const std::string& name, Duration interval, Round round);
 
  private:
+  TenureOf tenure_of_;
   std::vector<std::jthread> threads_;
 };
 

@@ -6,7 +6,10 @@
 #include <utility>
 
 #include "kernelfarm/base/log.hpp"
+#include "kernelfarm/base/version.hpp"
+#include "kernelfarm/config/digests.hpp"
 #include "kernelfarm/platform/folder.hpp"
+#include "kernelfarm/platform/machine.hpp"
 
 #include "chores.hpp"
 #include "data_folder.hpp"
@@ -15,6 +18,7 @@ namespace kernelfarm::coordinator {
 namespace {
 
 constexpr Duration often{250};
+constexpr Duration each_second = std::chrono::seconds(1);
 constexpr Duration seldom = std::chrono::minutes(1);
 
 Result<std::optional<net::Certificate>> certificate_in(const Options& options) {
@@ -30,12 +34,22 @@ void log_fingerprint(const net::Certificate& certificate) {
   log::info("the certificate's SHA-256 fingerprint is {}", certificate.fingerprint);
 }
 
+/// With the flags that change what the farm does.
+protocol::SectionDigests sections_of(const config::Config& config, const Options& options) {
+  protocol::SectionDigests sections = config::digests_of(config);
+  sections["--lease-seconds"] = std::to_string(options.lease.count());
+  if (options.anonymous_read) sections["--anonymous-read"] = "on";
+  return sections;
+}
+
 class ServingCoordinator final : public Coordinator {
  public:
   ServingCoordinator(Options options, platform::File lock, config::Config config,
                      api::Storage storage)
       : options_(std::move(options)),
         lock_(std::move(lock)),
+        is_shared_(storage.store.is_shared()),
+        sections_(sections_of(config, options_)),
         api_(std::move(config), std::move(storage), options_.anonymous_read,
              options_.dashboard_folder) {}
 
@@ -53,8 +67,9 @@ class ServingCoordinator final : public Coordinator {
                          .most_connections_per_peer =
                              static_cast<std::size_t>(options_.most_connections_per_peer)}));
     if (certificate) log_fingerprint(*certificate);
+    describe();
     start_chores();
-    return {};
+    return is_shared_ ? join_the_others() : Result<>();
   }
 
   [[nodiscard]] std::string url() const override { return server_->url(); }
@@ -62,6 +77,8 @@ class ServingCoordinator final : public Coordinator {
   Result<> reload() override {
     KF_LET(config::Config config, config::load(options_.config_file));
     KF_LET(const auto certificate, certificate_in(options_));
+    sections_ = sections_of(config, options_);
+    describe();
     api_.reconfigure(std::move(config));
     if (certificate) {
       server_->replace_certificate(*certificate);
@@ -71,13 +88,21 @@ class ServingCoordinator final : public Coordinator {
   }
 
  private:
+  using Stop = const std::stop_token&;
+
+  void describe() {
+    const std::string address = url();
+    api_.describe({.name = platform::host_name() + address.substr(address.rfind(':')),
+                   .version = std::string(version()),
+                   .sections = sections_});
+  }
+
   void start_chores() {
-    using Stop = const std::stop_token&;
-    chores_.for_self("expire leases", often, [this](Stop) {
-      Result<> checked = check_leases();
-      options_.on_leases_checked();
-      return checked;
+    chores_.for_farm("expire leases", often, [this](Stop) {
+      return is_shared_ ? api_.expire_leases() : check_leases_alone();
     });
+    chores_.for_self("watch the workers", often,
+                     [this](Stop) { return api_.notice_roster_changes(); });
     chores_.for_farm("keep schedules", often, [this](Stop) { return api_.fire_schedules(); });
     chores_.for_farm("poll branches", often, [this](Stop stop) -> Result<> {
       api_.poll_branches(options_.data_folder / "polling", stop);
@@ -103,30 +128,54 @@ class ServingCoordinator final : public Coordinator {
     return api_.seal_logs(stop);
   }
 
+  Result<> join_the_others() {
+    // A restart would not mend the database, so the watchdog must not depend on it.
+    chores_.for_self("feed the watchdog", often, [this](Stop) -> Result<> {
+      options_.on_alive();
+      return {};
+    });
+    KF_TRY(api_.attend());
+    chores_.for_self("reach the database", store::attendance_interval(options_.lease),
+                     [this](Stop) { return api_.attend(); });
+    chores_.for_self("listen for hints", each_second, [this](Stop stop) -> Result<> {
+      api_.listen_for_hints(stop);
+      return {};
+    });
+    chores_.for_self("exchange hints", each_second, [this](Stop) { return api_.exchange_hints(); });
+    chores_.for_self("share SDK archives", seldom,
+                     [this](Stop stop) { return api_.share_archives(stop); });
+    return {};
+  }
+
   Result<> apply_retention(const std::stop_token& stop) {
     KF_LET(const auto lock, platform::wait_for_lock(options_.data_folder / backup_lock_name, stop));
-    return api_.apply_retention(system_now(), stop);
+    return api_.apply_retention(stop);
   }
 
   /// A long gap since the last check means that we were suspended or could not write, or that the
-  /// clock jumped. None of these is the workers' fault.
-  Result<> check_leases() {
+  /// clock jumped. None of these is the workers' fault. A shared database keeps this account for
+  /// all of its coordinators, as they attend.
+  Result<> check_leases_alone() {
     const Time now = system_now();
-    if (now - leases_checked_at_ > often + Duration(options_.lease) / 4) {
-      KF_TRY(api_.renew_leases());
+    Result<> checked;
+    if (now - leases_checked_at_ > store::longest_deafness(options_.lease)) {
+      checked = api_.renew_leases();
     }
-    KF_TRY(api_.expire_leases());
-    leases_checked_at_ = now;
-    return api_.notice_roster_changes();
+    if (checked) checked = api_.expire_leases();
+    if (checked) leases_checked_at_ = now;
+    options_.on_alive();
+    return checked;
   }
 
   Time leases_checked_at_ = system_now();
   // Each uses those above it, and so ends before them.
   Options options_;
   platform::File lock_;
+  bool is_shared_;
+  protocol::SectionDigests sections_;
   api::Api api_;
   std::unique_ptr<net::Server> server_;
-  Chores chores_;
+  Chores chores_{[this](const std::string& duty) { return api_.tenure(duty); }};
 };
 
 }  // namespace
@@ -138,9 +187,11 @@ Result<std::unique_ptr<Coordinator>> Coordinator::start(const Options& options) 
   KF_LET(config::Config config, config::load(options.config_file));
   KF_LET(platform::File lock, platform::claim_data_folder(options.data_folder));
   KF_LET(api::Storage storage, open_storage(options));
-  // On a full disk, the store renews them before it next expires any.
-  const Result<> renewed = storage.store.renew_all_leases();
-  if (!renewed.failed_with(ErrorCode::disk_full)) KF_TRY(renewed);
+  if (!storage.store.is_shared()) {
+    // On a full disk, the store renews them before it next expires any.
+    const Result<> renewed = storage.store.renew_all_leases();
+    if (!renewed.failed_with(ErrorCode::disk_full)) KF_TRY(renewed);
+  }
 
   auto coordinator = std::make_unique<ServingCoordinator>(options, std::move(lock),
                                                           std::move(config), std::move(storage));

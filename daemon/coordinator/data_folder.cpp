@@ -4,52 +4,24 @@
 #include <system_error>
 #include <utility>
 
-#include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/base/log.hpp"
 #include "kernelfarm/platform/folder.hpp"
 
 #include "blob_store.hpp"
+#include "first_tokens.hpp"
 
 namespace kernelfarm::coordinator {
 namespace {
 
-constexpr std::size_t token_bytes = 32;
-
-/// The file is written before the database hears of it, so a crash between the two is mended by
-/// the next start, and never leaves a token that nobody has.
-Result<> provide_token(store::Store& store, const fs::path& folder, const std::string& name,
-                       store::Scope scope) {
-  const fs::path file = folder / (name + ".token");
-  Result<std::string> secret = platform::read_secret(file);
-  if (secret.failed_with(ErrorCode::not_found)) {
-    secret = random_hex(token_bytes);
-    KF_TRY(platform::write_file(file, *secret + "\n", platform::Access::owner_only));
-    log::info("wrote {}", file.string());
-  }
-  if (!secret) return secret.error().with_hint("Remove the file, and a new token is written.");
-  KF_TRY(store.add_token(*secret, {.name = name, .scopes = {scope}}));
-  if (const auto token = store.authenticate(*secret); !token) {
-    log::warning("{}: {}; remove the file and restart for a new one", file.string(),
-                 token.error().message);
-  }
-  return {};
-}
-
 Result<store::Store> open_database(const Options& options) {
   const fs::path& folder = options.data_folder;
-  const bool is_marked = is_postgresql_farm(folder);
-  if (is_marked && options.database.empty()) {
+  if (is_postgresql_farm(folder) && options.database.empty()) {
     return fail(ErrorCode::invalid_input, "the farm of {} is in PostgreSQL", folder.string())
         .with_hint(fmt::format("Pass --database. To use SQLite here instead, remove {}.",
                                (folder / postgresql_mark_name).string()));
   }
-  KF_LET(auto store,
-         store::Store::open(
-             {.file = folder / database_name, .url = options.database, .lease = options.lease}));
-  if (store.is_shared() && !is_marked) {
-    KF_TRY(platform::write_file(folder / postgresql_mark_name, "", platform::Access::owner_only));
-  }
-  return store;
+  return store::Store::open(
+      {.file = folder / database_name, .url = options.database, .lease = options.lease});
 }
 
 }  // namespace
@@ -72,8 +44,11 @@ Result<api::Storage> open_storage(const Options& options) {
   KF_LET(auto sdk_archives, open_content(sdk_archives_folder_name));
   KF_LET(auto packs, open_content(cache_folder_name));
   KF_TRY(platform::sync_folder(folder));
-  KF_TRY(provide_token(store, folder, "admin", store::Scope::admin));
-  KF_TRY(provide_token(store, folder, "enrol", store::Scope::enrol));
+  const bool is_newcomer = store.is_shared() && !is_postgresql_farm(folder);
+  KF_TRY(provide_tokens(store, folder, is_newcomer));
+  if (is_newcomer) {
+    KF_TRY(platform::write_file(folder / postgresql_mark_name, "", platform::Access::owner_only));
+  }
   return api::Storage{.store = std::move(store),
                       .artifacts = std::move(artifacts),
                       .log_files = std::move(logs),

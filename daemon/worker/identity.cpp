@@ -37,7 +37,11 @@ std::string enrolment_text(const Options& options) {
 }  // namespace
 
 Identity::Identity(Options options, std::string credential, bool enrolled)
-    : options_(std::move(options)), credential_(std::move(credential)), enrolled_(enrolled) {}
+    : options_(std::move(options)),
+      farm_{.urls = options_.coordinator_urls,
+            .token = std::move(credential),
+            .trust = options_.trust},
+      enrolled_(enrolled) {}
 
 Result<Identity> Identity::open(const Options& options) {
   const fs::path folder = identity_folder(options);
@@ -76,19 +80,17 @@ std::string Identity::new_session() const {
   return fmt::format("{}-{}", number, random_hex(session_bytes));
 }
 
-client::Farm Identity::farm() const {
-  return {.urls = options_.coordinator_urls, .token = credential_, .trust = options_.trust};
-}
-
 Result<> Identity::enrol(const protocol::WorkerFacts& facts, const std::stop_token& stop) {
   if (options_.token_file.empty()) {
     return fail(ErrorCode::invalid_input, "worker `{}` is not enrolled", facts.name)
         .with_hint("Pass --token-file with a copy of the coordinator's enrol.token.");
   }
   KF_LET(auto token, platform::read_secret(options_.token_file).within("the enrolment token"));
-  client::WorkerClient client(
-      {.urls = options_.coordinator_urls, .token = std::move(token), .trust = options_.trust});
-  const protocol::Enrolment enrolment{.facts = facts, .credential_sha256 = sha256(credential_)};
+  client::WorkerClient client({.urls = options_.coordinator_urls,
+                               .token = std::move(token),
+                               .trust = options_.trust,
+                               .choice = farm_.choice});
+  const protocol::Enrolment enrolment{.facts = facts, .credential_sha256 = sha256(farm_.token)};
 
   Outage outage("enrol");
   while (true) {

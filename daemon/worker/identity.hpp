@@ -21,7 +21,7 @@ class Identity {
   /// A name for this run of the worker: the count of its starts, a dash, and random digits.
   [[nodiscard]] std::string new_session() const;
 
-  [[nodiscard]] client::Farm farm() const;
+  [[nodiscard]] const client::Farm& farm() const { return farm_; }
   /// Whether a coordinator has ever accepted the credential.
   [[nodiscard]] bool enrolled() const { return enrolled_; }
 
@@ -32,7 +32,7 @@ class Identity {
   Identity(Options options, std::string credential, bool enrolled);
 
   Options options_;
-  std::string credential_;
+  client::Farm farm_;  ///< Its token is the credential.
   bool enrolled_;
 };
 

@@ -23,10 +23,12 @@ namespace {
 
 constexpr Duration usual_lease = std::chrono::seconds(90);
 constexpr Duration pause_while_leaving = std::chrono::milliseconds(500);
+/// A coordinator parks a call for 25 s at most.
+constexpr Duration longest_sync_patience = std::chrono::seconds(35);
 
 /// Long enough for a parked call, and short enough to try again before the lease runs out.
 Duration patience_within(Duration lease) {
-  return lease / 2 + std::chrono::seconds(1);
+  return std::min(lease / 2 + std::chrono::seconds(1), longest_sync_patience);
 }
 
 /// A worker that leaves when idle waits this long for its first reply.

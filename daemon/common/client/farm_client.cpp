@@ -6,6 +6,7 @@
 #include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/base/enum_names.hpp"
 #include "kernelfarm/base/text.hpp"
+#include "kernelfarm/client/resuming_sink.hpp"
 #include "kernelfarm/protocol/json.hpp"
 
 namespace kernelfarm::client {
@@ -52,6 +53,24 @@ Result<LogStatus> log_status_in(net::Headers headers) {
   const auto size = parse_number<std::int64_t>(headers["x-log-size"]);
   if (!attempt || !state || !size) return foreign_reply("it lacks a log's headers");
   return LogStatus{.attempt = *attempt, .job_state = *state, .size = *size};
+}
+
+/// For a body that never changes. Once it has begun, it outlasts a short outage.
+Result<> download(Connection& connection, Call call, const std::stop_token& stop) {
+  constexpr int most_fruitless_tries = 5;
+  ResumingSink resuming(std::move(call.sink));
+  Backoff backoff(std::chrono::milliseconds(250), std::chrono::seconds(4));
+  for (int fruitless = 0;; ++fruitless) {
+    const std::uint64_t before = resuming.delivered();
+    call.sink = resuming.from_the_start();
+    const Result<Answer> answer = connection.send(call, stop);
+    KF_TRY(resuming.accepted());
+    if (answer) return {};
+    if (resuming.delivered() > before) fruitless = 0;
+    const bool may_resume = answer.failed_with(ErrorCode::unreachable) && resuming.delivered() > 0;
+    if (!may_resume || fruitless == most_fruitless_tries) return answer.error();
+    sleep_for(backoff.next(), stop);
+  }
 }
 
 }  // namespace
@@ -154,7 +173,7 @@ Result<> FarmClient::read_artifact(JobId id, const protocol::Artifact& artifact,
     hash.update(bytes);
     return sink(bytes);
   };
-  KF_TRY(connection_.send(std::move(call), stop_));
+  KF_TRY(download(connection_, std::move(call), stop_));
   const std::string digest = hash.finish();
   if (digest == artifact.sha256) return {};
   return fail(ErrorCode::corrupt, "its SHA-256 is {}, but the job's is {}", digest, artifact.sha256)
@@ -192,6 +211,10 @@ Result<protocol::Push> FarmClient::push(std::int64_t id, std::chrono::seconds wa
   Call call{.path = fmt::format("/api/v1/pushes/{}", id)};
   let_it_wait(call, wait);
   return ask<protocol::Push>(std::move(call));
+}
+
+Result<protocol::CoordinatorList> FarmClient::coordinators() {
+  return ask<protocol::CoordinatorList>({.path = "/api/v1/coordinators"});
 }
 
 Result<protocol::WorkerList> FarmClient::workers() {

@@ -61,7 +61,7 @@ net::Reply replace_report(const Call& call) {
       report_limit, [&farm = call.farm, lease](const protocol::Report& report) -> net::Reply {
         KF_TRY(check_report(report));
         KF_TRY(farm.store.record_report(lease, report));
-        farm.wakeups.changes.note({Subject::jobs});
+        farm.wakeups.job_progressed();
         return respond_done();
       });
 }

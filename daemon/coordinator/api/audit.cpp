@@ -35,8 +35,7 @@ void record_change(const Route& route, const Call& call, const net::Response& re
     log::error("cannot audit {} on {} by {} from {}: {}", entry.action, entry.subject, entry.who,
                entry.peer, recorded.error().text());
   }
-  // These changes are rare, and most reach several subjects.
-  call.farm.wakeups.changes.note_everything();
+  call.farm.wakeups.change_audited();
 }
 
 /// Follows a reply through its bodies and waits to its response.

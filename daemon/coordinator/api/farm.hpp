@@ -4,10 +4,13 @@
 #include <mutex>
 
 #include "kernelfarm/api/api.hpp"
+#include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/blob/log_index.hpp"
 
 #include "gate.hpp"
 #include "log_keeper.hpp"
+#include "membership.hpp"
+#include "relay.hpp"
 #include "wakeups.hpp"
 
 namespace kernelfarm::api {
@@ -27,8 +30,10 @@ struct Farm : Storage {
 
   fs::path dashboard_folder;  ///< If set, its files replace the embedded ones.
   Gate gate;
-  Stopwatch uptime;
-  Wakeups wakeups;
+  std::string process_id = random_hex(8);  ///< Tells this coordinator from any other.
+  Relay relay{store, process_id};
+  Wakeups wakeups{relay};
+  Membership membership{store, wakeups, process_id};
   LogKeeper logs{*this};
   blob::LogIndexCache log_indexes;
 

@@ -37,6 +37,15 @@ net::Reply send_added_archive(const Farm& farm, const protocol::Archive& archive
   return respond_file(archive.file_name, std::move(body));
 }
 
+/// Another coordinator may have shared a file that this one lacks.
+net::Reply send_configured_archive(const Farm& farm, const protocol::Archive& archive) {
+  net::Reply own = send_archive(archive);
+  if (own || !farm.store.is_shared()) return own;
+  net::Reply shared = send_added_archive(farm, archive);
+  if (shared.failed_with(ErrorCode::not_found)) return own;
+  return shared;
+}
+
 /// A worker gives up on a conflict, but waits out an outage.
 Result<> hold_against_retention(Farm& farm, const store::Lease& lease, const std::string& sha256,
                                 std::uint64_t size) {
@@ -110,7 +119,7 @@ net::Reply download_archive(const Call& call) {
     for (const protocol::Archive& archive : sdk.archives) {
       if (archive.sha256 != sha256) continue;
       if (archive.url.empty()) return send_added_archive(call.farm, archive);
-      if (config::is_given_as_path(archive)) return send_archive(archive);
+      if (config::is_given_as_path(archive)) return send_configured_archive(call.farm, archive);
     }
   }
   return fail(ErrorCode::not_found,

@@ -66,6 +66,10 @@ net::Reply start_push(const Call& call);
 net::Reply show_push(const Call& call);
 net::Reply report_install(const Call& call);
 
+// membership.cpp
+net::Reply list_coordinators(const Call& call);
+net::Reply report_health(const Call& call);
+
 // workers.cpp
 net::Reply list_workers(const Call& call);
 net::Reply drain_workers(const Call& call);

@@ -90,7 +90,7 @@ net::Reply await_pieces(Farm& farm, std::int64_t id, std::int64_t offset, Durati
 }  // namespace
 
 Result<> settle_invocations(Farm& farm) {
-  KF_LET(const auto changed, farm.store.end_deserted_runs(farm.uptime.elapsed()));
+  KF_LET(const auto changed, farm.store.end_deserted_runs());
   for (const std::int64_t id : changed) {
     KF_TRY(announce_run_ending(farm, id));
   }

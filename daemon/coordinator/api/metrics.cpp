@@ -186,15 +186,25 @@ void expose_compiles(Exposition& out, const store::Figures& figures) {
           {{"", static_cast<double>(figures.cache.bytes)}});
 }
 
+void expose_coordinators(Exposition& out, const protocol::CoordinatorList& list) {
+  const auto online = std::ranges::count(list.coordinators, true, &protocol::Coordinator::online);
+  out.add("gauge", {"coordinators", "", "Coordinators that are online."},
+          {{"", static_cast<double>(online)}});
+  out.add("gauge", {"differing_sections", "", "Sections in which their configurations differ."},
+          {{"", static_cast<double>(list.differing_sections.size())}});
+}
+
 }  // namespace
 
 net::Reply report_metrics(const Call& call) {
   KF_LET(const store::Figures figures, call.farm.store.figures());
   KF_LET(const auto workers, call.farm.store.workers());
+  KF_LET(const auto coordinators, call.farm.membership.list());
   Exposition out;
   expose_present(out, figures.queues, workers);
   expose_past(out, figures.tallies);
   expose_compiles(out, figures);
+  expose_coordinators(out, coordinators);
   return respond("text/plain; version=0.0.4; charset=utf-8", out.take());
 }
 

@@ -25,7 +25,8 @@ Result<std::uint64_t> remove_artifacts_unrecorded(Farm& farm, const store::KeptJ
 
 }  // namespace
 
-Result<> Api::apply_retention(Time now, const std::stop_token& stop) {
+Result<> Api::apply_retention(const std::stop_token& stop) {
+  KF_LET(const Time now, farm_->store.now());
   const config::Retention limits = farm_->config()->retention;
   KF_LET(std::uint64_t stored, farm_->store.stored_size());
   KF_LET(const auto jobs, farm_->store.oldest_kept_jobs(jobs_per_retention_pass));

@@ -1,16 +1,8 @@
 #include "routes.hpp"
 
 #include "handlers.hpp"
-#include "responses.hpp"
 
 namespace kernelfarm::api {
-namespace {
-
-net::Reply report_health(const Call& /*call*/) {
-  return respond("text/plain; charset=utf-8", std::string("ok\n"));
-}
-
-}  // namespace
 
 const std::vector<Route>& routes() {
   using store::Scope;
@@ -53,6 +45,7 @@ const std::vector<Route>& routes() {
       {"POST", "/api/v1/rollouts/{id}/abort", Scope::operate, abort_rollout},
       {"POST", "/api/v1/rollouts/{id}/rollback", Scope::operate, roll_back_rollout},
 
+      {"GET", "/api/v1/coordinators", Scope::read, list_coordinators},
       {"GET", "/api/v1/workers", Scope::read, list_workers},
       {"POST", "/api/v1/workers/drain", Scope::operate, drain_workers},
       {"POST", "/api/v1/workers/resume", Scope::operate, resume_workers},

@@ -77,7 +77,8 @@ Result<> fire_due_schedules(Farm& farm, Time now) {
     store::Firing firing{.kind = schedule_kind,
                          .name = fmt::format("{} at {}", id, cron->text),
                          .mark = format_time(now)};
-    const std::optional<Time> since = parse_time(marks[firing.name]);
+    firing.previous_mark = marks[firing.name];
+    const std::optional<Time> since = parse_time(firing.previous_mark);
     marks.erase(firing.name);
     if (since) {
       if (config::next_time(*cron, *since).value_or(Time::max()) > now) continue;
@@ -138,11 +139,12 @@ class BranchPoller {
     std::error_code status;
     const fs::path scratch = fs::absolute(scratch_, status);
     if (status) return os_error(status, "find " + scratch_.string());
-    KF_LET(const std::string head, git::head_of(remote, scratch, poll_timeout, stop_));
-
+    // The mark comes first, so that a head is never older than the one that it replaces.
     KF_LET(store::TriggerMarks marks, farm_.store.trigger_marks(poll_kind));
+    KF_LET(const std::string head, git::head_of(remote, scratch, poll_timeout, stop_));
     if (marks[target.name] == head) return {};
-    store::Firing firing{.kind = poll_kind, .name = target.name, .mark = head};
+    store::Firing firing{
+        .kind = poll_kind, .name = target.name, .previous_mark = marks[target.name], .mark = head};
     KF_TRY(add_branch_job(firing, config, target, head));
     return fire_and_offer(farm_, firing);
   }
@@ -156,7 +158,8 @@ class BranchPoller {
 }  // namespace
 
 Result<> Api::fire_schedules() {
-  return fire_due_schedules(*farm_, system_now());
+  KF_LET(const Time now, farm_->store.now());
+  return fire_due_schedules(*farm_, now);
 }
 
 void Api::poll_branches(const fs::path& scratch, const std::stop_token& stop) {

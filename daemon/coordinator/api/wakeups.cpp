@@ -3,8 +3,14 @@
 #include <utility>
 #include <vector>
 
+#include "offer_hint.hpp"
+
 namespace kernelfarm::api {
 namespace {
+
+constexpr const char* every_topic = "*";
+constexpr const char* progress_topic = "progress";
+constexpr const char* audit_topic = "audit";
 
 std::string job_topic(protocol::JobId job) {
   return fmt::format("job/{}", job);
@@ -38,6 +44,17 @@ std::string worker_topic(const std::string& worker) {
   return "worker/" + worker;
 }
 
+void note_subjects_of(const std::string& topic, Changes& changes) {
+  const std::string kind = topic.substr(0, topic.find('/'));
+  if (kind == "job") changes.note({Subject::jobs, Subject::workers});
+  if (kind == "offers") changes.note({Subject::workers});
+  if (kind == "push" || kind == "rollout") changes.note({Subject::sdks, Subject::rollouts});
+  if (kind == "invocation") changes.note({Subject::invocations});
+  if (kind == progress_topic) changes.note({Subject::jobs});
+  // These changes are rare, and most reach several subjects.
+  if (kind == audit_topic) changes.note_everything();
+}
+
 }  // namespace
 
 Wakeups::Place::Place(Wakeups& wakeups, scheduler::Pool pool, scheduler::IdleWorker worker)
@@ -57,77 +74,114 @@ Wakeups::Place::~Place() {
 }
 
 std::shared_ptr<net::Watch> Wakeups::watch_job(protocol::JobId job) {
-  return signals_.watch({job_topic(job)});
+  return watch({job_topic(job)});
 }
 
 std::shared_ptr<net::Watch> Wakeups::watch_log(protocol::JobId job) {
-  return signals_.watch({job_topic(job), log_topic(job)});
+  return watch({job_topic(job), log_topic(job)});
 }
 
 std::shared_ptr<net::Watch> Wakeups::watch_compile(const std::string& key,
                                                    protocol::JobId claimant) {
-  return signals_.watch({compile_topic(key), job_topic(claimant)});
+  return watch({compile_topic(key), job_topic(claimant)});
 }
 
 void Wakeups::compile_ended(const std::string& key) {
-  signals_.notify(compile_topic(key));
+  tell_all(compile_topic(key));
 }
 
 std::shared_ptr<net::Watch> Wakeups::watch_offers(protocol::JobId job) {
-  return signals_.watch({job_topic(job), offers_topic(job)});
+  return watch({job_topic(job), offers_topic(job)});
 }
 
 void Wakeups::offers_changed(protocol::JobId job) {
-  signals_.notify(offers_topic(job));
-  changes.note({Subject::workers});
+  tell_all(offers_topic(job));
 }
 
 std::shared_ptr<net::Watch> Wakeups::watch_push(std::int64_t push) {
-  return signals_.watch({push_topic(push)});
+  return watch({push_topic(push)});
 }
 
 std::shared_ptr<net::Watch> Wakeups::watch_worker(const std::string& worker) {
-  return signals_.watch({worker_topic(worker)});
+  return watch({worker_topic(worker)});
 }
 
 std::shared_ptr<net::Watch> Wakeups::watch_rollout(std::int64_t rollout) {
-  return signals_.watch({rollout_topic(rollout)});
+  return watch({rollout_topic(rollout)});
 }
 
 void Wakeups::rollout_changed(std::int64_t rollout) {
-  signals_.notify(rollout_topic(rollout));
-  changes.note({Subject::rollouts, Subject::sdks});
+  tell_all(rollout_topic(rollout));
 }
 
 void Wakeups::job_changed(protocol::JobId job) {
-  signals_.notify(job_topic(job));
-  changes.note({Subject::jobs, Subject::workers});
+  tell_all(job_topic(job));
 }
 
 std::shared_ptr<net::Watch> Wakeups::watch_invocation(std::int64_t id) {
-  return signals_.watch({invocation_topic(id)});
+  return watch({invocation_topic(id)});
 }
 
 void Wakeups::invocation_changed(std::int64_t id) {
-  signals_.notify(invocation_topic(id));
-  changes.note({Subject::invocations});
+  tell_all(invocation_topic(id));
 }
 
 void Wakeups::push_changed(std::int64_t push) {
-  signals_.notify(push_topic(push));
-  changes.note({Subject::sdks, Subject::rollouts});
+  tell_all(push_topic(push));
 }
 
 void Wakeups::log_grew(protocol::JobId job) {
-  signals_.notify(log_topic(job));
+  tell_all(log_topic(job));
 }
 
 void Wakeups::wake_worker(const std::string& worker) {
-  signals_.notify(worker_topic(worker));
+  tell_all(worker_topic(worker));
+}
+
+void Wakeups::wake_worker_here(const std::string& worker) {
+  hear(worker_topic(worker));
+}
+
+void Wakeups::job_progressed() {
+  tell_all(progress_topic);
+}
+
+void Wakeups::change_audited() {
+  tell_all(audit_topic);
 }
 
 void Wakeups::offer(const scheduler::Demand& demand,
                     const std::optional<scheduler::Supplies>& supplies) {
+  offer_here(demand, supplies);
+  relay_.send(OfferHint{demand, supplies}.text());
+}
+
+void Wakeups::hear(const std::string& hint) {
+  if (const std::optional<OfferHint> offer = OfferHint::parse(hint)) {
+    offer_here(offer->demand, offer->supplies);
+    return;
+  }
+  signals_.notify(hint);
+  note_subjects_of(hint, changes);
+}
+
+void Wakeups::wake_everything() {
+  signals_.notify(every_topic);
+  changes.note_everything();
+}
+
+std::shared_ptr<net::Watch> Wakeups::watch(std::vector<std::string> topics) {
+  topics.emplace_back(every_topic);
+  return signals_.watch(topics);
+}
+
+void Wakeups::tell_all(const std::string& hint) {
+  hear(hint);
+  relay_.send(hint);
+}
+
+void Wakeups::offer_here(const scheduler::Demand& demand,
+                         const std::optional<scheduler::Supplies>& supplies) {
   std::vector<scheduler::Pool> pools;
   {
     const std::scoped_lock lock(mutex_);
@@ -148,7 +202,7 @@ void Wakeups::wake_one_in(const scheduler::Pool& pool,
   scheduler::Rotation& rotation = found->second;
   const std::string worker = supplies ? rotation.call_best(*supplies) : rotation.call_next();
   lock.unlock();
-  wake_worker(worker);
+  wake_worker_here(worker);
 }
 
 }  // namespace kernelfarm::api

@@ -6,16 +6,19 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "kernelfarm/net/signals.hpp"
 #include "kernelfarm/scheduler/affinity.hpp"
 #include "kernelfarm/scheduler/matching.hpp"
 
 #include "changes.hpp"
+#include "relay.hpp"
 
 namespace kernelfarm::api {
 
-/// Wakes the parked requests that a change concerns. Only a hint: whoever wakes asks the store.
+/// Wakes the parked requests that a change concerns, on every coordinator. Only a hint: whoever
+/// wakes asks the store.
 class Wakeups {
  public:
   /// An idle worker's place in the rotation of its pool. On leaving it wakes the next worker, so
@@ -33,6 +36,8 @@ class Wakeups {
     scheduler::Rotation::Member member_ = 0;
   };
 
+  explicit Wakeups(Relay& relay) : relay_(relay) {}
+
   /// For a change of the job's state or attempt.
   std::shared_ptr<net::Watch> watch_job(protocol::JobId job);
   /// As `watch_job`, and for new bytes.
@@ -48,6 +53,8 @@ class Wakeups {
   std::shared_ptr<net::Watch> watch_invocation(std::int64_t id);
 
   void job_changed(protocol::JobId job);
+  void job_progressed();
+  void change_audited();
   void compile_ended(const std::string& key);
   void offers_changed(protocol::JobId job);
   void push_changed(std::int64_t push);
@@ -55,17 +62,28 @@ class Wakeups {
   void rollout_changed(std::int64_t rollout);
   void invocation_changed(std::int64_t id);
   void wake_worker(const std::string& worker);
-  /// Wakes one idle worker of each pool that could take a queued job, however large the pools.
+  void wake_worker_here(const std::string& worker);
+  /// On each coordinator, wakes one idle worker of each pool that could take a queued job.
   /// Given the job's supplies, that is the one with the greatest affinity. Without, all take turns,
   /// which a retry needs: its last worker has the supplies, and may have to pass it by.
   void offer(const scheduler::Demand& demand,
              const std::optional<scheduler::Supplies>& supplies = {});
 
+  /// Acts on a hint here alone. One that it does not know, from a newer release, does nothing.
+  void hear(const std::string& hint);
+  /// For when hints may have been missed.
+  void wake_everything();
+
   Changes changes;
 
  private:
+  std::shared_ptr<net::Watch> watch(std::vector<std::string> topics);
+  void tell_all(const std::string& hint);
+  void offer_here(const scheduler::Demand& demand,
+                  const std::optional<scheduler::Supplies>& supplies);
   void wake_one_in(const scheduler::Pool& pool, const std::optional<scheduler::Supplies>& supplies);
 
+  Relay& relay_;
   net::Signals signals_;
   std::mutex mutex_;
   std::map<scheduler::Pool, scheduler::Rotation> idle_;

@@ -53,7 +53,7 @@ net::Reply accept_sync(Farm& farm, const std::string& caller, protocol::PresentS
   }
   if (check_in.ending) farm.announce(*check_in.ending);
   // An earlier call may still be parked, and can now be let go.
-  farm.wakeups.wake_worker(caller);
+  farm.wakeups.wake_worker_here(caller);
   return start_long_poll(farm, std::move(present), std::move(check_in), version);
 }
 

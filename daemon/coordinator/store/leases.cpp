@@ -1,6 +1,9 @@
+#include "leases.hpp"
+
 #include "kernelfarm/store/store.hpp"
 
 #include "attempts.hpp"
+#include "attendance.hpp"
 
 namespace kernelfarm::store {
 namespace {
@@ -13,23 +16,27 @@ struct LeaseRow {
 BOOST_DESCRIBE_STRUCT(LeaseRow, (), (worker, job_id, number))
 
 Result<std::vector<LeaseRow>> overdue_leases(Transaction& sql, Duration grace) {
+  KF_LET(const Time heard, heard_until(sql));
   return sql.all<LeaseRow>(
       "SELECT worker, job_id, number FROM attempts WHERE state = 'running' AND lease_until <= ?",
-      sql.now() - grace);
+      heard - grace);
 }
 
 }  // namespace
 
+Result<> forgive_silence(Transaction& sql, Duration lease) {
+  const Time until = sql.now() + lease;
+  KF_TRY(sql.run("UPDATE attempts SET lease_until = ? WHERE state = 'running'", until));
+  // Otherwise a script would count as lost, and a newcomer could take a busy worker's name.
+  return sql.run(
+      "UPDATE workers SET online_until = ? WHERE online_until > last_seen_at AND name IN ("
+      "SELECT worker FROM attempts WHERE state = 'running' "
+      "UNION SELECT worker FROM runs WHERE state IN ('pending', 'running'))",
+      until);
+}
+
 Result<> Store::renew_all_leases() {
-  return database_->write([&](Transaction& sql) -> Result<> {
-    const Time until = sql.now() + lease_duration_;
-    KF_TRY(sql.run("UPDATE attempts SET lease_until = ? WHERE state = 'running'", until));
-    // Otherwise a newcomer could take the name of a worker that is still building.
-    return sql.run(
-        "UPDATE workers SET online_until = ? WHERE online_until > last_seen_at "
-        "AND name IN (SELECT worker FROM attempts WHERE state = 'running')",
-        until);
-  });
+  return database_->write([&](Transaction& sql) { return forgive_silence(sql, lease_duration_); });
 }
 
 Result<std::vector<Ending>> Store::expire_leases(Duration grace) {

@@ -10,6 +10,8 @@
 #include "kernelfarm/protocol/json.hpp"
 #include "kernelfarm/store/store.hpp"
 
+#include "attendance.hpp"
+
 namespace kernelfarm::store {
 namespace {
 
@@ -121,11 +123,11 @@ Result<std::int64_t> Store::record_run(std::int64_t id, const std::string& worke
   });
 }
 
-Result<std::set<std::int64_t>> Store::end_deserted_runs(Duration uptime) {
+Result<std::set<std::int64_t>> Store::end_deserted_runs() {
   using Ids = std::set<std::int64_t>;
-  const Duration patience = lease_duration_ + lease_duration_ / 2;
-  const auto find = [&](Transaction& sql) {
-    return deserted_runs(sql, uptime < patience ? Time() : sql.now() - lease_duration_ / 2);
+  const auto find = [&](Transaction& sql) -> Result<std::vector<RunRow>> {
+    KF_LET(const Time heard, heard_until(sql));
+    return deserted_runs(sql, heard - lease_duration_ / 2);
   };
   KF_LET(const auto seen, database_->read(find));
   if (seen.empty()) return Ids();

@@ -384,6 +384,25 @@ CREATE TABLE blob_store (
   farm_id TEXT NOT NULL,
   location TEXT
 ))sql",
+    R"sql(
+CREATE TABLE coordinators (
+  id TEXT PRIMARY KEY,
+  name TEXT NOT NULL,
+  facts TEXT NOT NULL,
+  seen_at BIGINT NOT NULL,
+  steady_since BIGINT NOT NULL
+);
+
+CREATE TABLE duties (name TEXT PRIMARY KEY, holder TEXT NOT NULL);
+
+CREATE TABLE hearing (id BIGINT PRIMARY KEY, heard_until BIGINT NOT NULL);
+
+CREATE TABLE posted_hints (
+  id {serial_key},
+  sender TEXT NOT NULL,
+  posted_at BIGINT NOT NULL,
+  hints TEXT NOT NULL
+))sql",
 };
 
 std::string in_dialect(std::string_view migration, const Dialect& dialect) {

@@ -86,9 +86,10 @@ Result<> insert_token(Transaction& sql, const std::string& sha256, const Token& 
     scopes.emplace_back(name_of(scope));
   }
   return sql.run(
-      "INSERT INTO tokens (sha256, name, scopes, service_env_id, created_at, expires_at) "
-      "VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-      sha256, token.name, join(scopes, ","), token.service_env_id, sql.now(), token.expires_at);
+      "INSERT INTO tokens (sha256, name, scopes, service_env_id, created_at, expires_at, revoked) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+      sha256, token.name, join(scopes, ","), token.service_env_id, sql.now(), token.expires_at,
+      token.revoked);
 }
 
 Result<> delete_token(Transaction& sql, const std::string& sha256) {
@@ -104,6 +105,17 @@ Result<> Store::add_token(const std::string& secret, const Token& token) {
       added.name = fmt::format("{}-{}", token.name, n);
     }
     return insert_token(sql, digest, added);
+  });
+}
+
+Result<bool> Store::was_ever_revoked(const std::string& name) {
+  return database_->read([&](Transaction& sql) -> Result<bool> {
+    KF_LET(const auto revoked,
+           sql.all<std::string>("SELECT name FROM tokens WHERE revoked = 1 AND scopes <> 'work'"));
+    return std::ranges::any_of(revoked, [&](const std::string& each) {
+      return each == name ||
+             (each.starts_with(name + "-") && parse_number<int>(each.substr(name.size() + 1)));
+    });
   });
 }
 

@@ -28,6 +28,10 @@ Result<TriggerMarks> Store::trigger_marks(const std::string& kind) {
 
 Result<std::vector<protocol::Job>> Store::fire_trigger(const Firing& firing) {
   return database_->write([&](Transaction& sql) -> Result<std::vector<protocol::Job>> {
+    KF_LET(const auto mark,
+           sql.first<std::string>("SELECT mark FROM trigger_marks WHERE kind = ? AND name = ?",
+                                  firing.kind, firing.name));
+    if (mark.value_or("") != firing.previous_mark) return std::vector<protocol::Job>();
     KF_TRY(
         sql.run("INSERT INTO trigger_marks (kind, name, mark) VALUES (?, ?, ?) "
                 "ON CONFLICT (kind, name) DO UPDATE SET mark = excluded.mark",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 
@@ -8,6 +9,7 @@
 #include "kernelfarm/blob/log_store.hpp"
 #include "kernelfarm/config/config.hpp"
 #include "kernelfarm/net/server.hpp"
+#include "kernelfarm/protocol/coordinators.hpp"
 #include "kernelfarm/store/store.hpp"
 
 namespace kernelfarm::api {
@@ -48,7 +50,7 @@ class Api {
   /// Moves some logs of ended attempts to the blob store, if there is one.
   Result<> seal_logs(const std::stop_token& stop);
   /// Removes the logs and artifacts of finished jobs, oldest first, down to the configured limits.
-  Result<> apply_retention(Time now, const std::stop_token& stop);
+  Result<> apply_retention(const std::stop_token& stop);
   /// Evicts from the compile cache down to its limit, and removes the packs that nothing needs.
   Result<> sweep_cache(const std::stop_token& stop);
   /// Discards what coordinators that died left of their uploads to the blob store.
@@ -59,6 +61,21 @@ class Api {
   Result<> renew_leases();
   /// Requests under way finish with the configuration that they have.
   void reconfigure(config::Config config);
+
+  // Several coordinators.
+
+  /// What the others are told of this one.
+  void describe(protocol::CoordinatorFacts facts);
+  /// Proves to the others that this one lives, and takes the duties that are free.
+  Result<> attend();
+  /// While this one holds the duty, a token that stops once it no longer does.
+  std::optional<std::stop_token> tenure(const std::string& duty);
+  /// Until stopped, wakes the requests that the others' notifications concern.
+  void listen_for_hints(const std::stop_token& stop);
+  /// Makes up for lost notifications. For one thread.
+  Result<> exchange_hints();
+  /// Copies the SDK archives that are given as paths to the blob store, for those that lack them.
+  Result<> share_archives(const std::stop_token& stop);
 
  private:
   std::unique_ptr<Farm> farm_;

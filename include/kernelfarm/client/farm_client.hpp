@@ -8,6 +8,7 @@
 
 #include "kernelfarm/client/connection.hpp"
 #include "kernelfarm/protocol/access.hpp"
+#include "kernelfarm/protocol/coordinators.hpp"
 #include "kernelfarm/protocol/fleet.hpp"
 #include "kernelfarm/protocol/invocation.hpp"
 #include "kernelfarm/protocol/job.hpp"
@@ -75,6 +76,7 @@ class FarmClient {
   /// Answers once the push has finished, or after `wait`.
   Result<protocol::Push> push(std::int64_t id, std::chrono::seconds wait = {});
 
+  Result<protocol::CoordinatorList> coordinators();
   Result<protocol::WorkerList> workers();
   /// Both give the selected workers, and fail as `not_found` if there is none.
   Result<protocol::WorkerList> drain(const protocol::WorkerSelection& selection);

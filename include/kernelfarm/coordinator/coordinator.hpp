@@ -24,8 +24,8 @@ struct Options {
   std::chrono::seconds lease{90};
   bool anonymous_read = false;  ///< Whether the scope `read` needs no token.
   fs::path dashboard_folder;    ///< If set, its files replace the embedded ones.
-  /// Called several times a second, for as long as the store answers.
-  std::function<void()> on_leases_checked = [] {};
+  /// Called several times a second, for as long as SQLite answers, or whatever PostgreSQL does.
+  std::function<void()> on_alive = [] {};
 };
 
 /// Serves the farm from `start` until it is destroyed.

@@ -18,6 +18,7 @@
 #include "kernelfarm/protocol/fleet.hpp"
 #include "kernelfarm/protocol/invocation.hpp"
 #include "kernelfarm/scheduler/reconcile.hpp"
+#include "kernelfarm/store/attendance.hpp"
 #include "kernelfarm/store/blobs.hpp"
 #include "kernelfarm/store/cache.hpp"
 #include "kernelfarm/store/help.hpp"
@@ -65,11 +66,25 @@ class Store {
   /// reconnection. Returns at once unless the database is shared.
   void listen(const HintHandler& on_hint, const std::stop_token& stop);
 
+  // Several coordinators.
+
+  /// Records that the coordinator lives, gives it those of its `duties` that no online one holds,
+  /// and lists everyone. After a time in which none could hear workers, it renews all leases.
+  Result<std::vector<Attendee>> attend(const Attendee& self);
+  Result<std::vector<Attendee>> attendees();
+  Result<> depart(const std::string& id);
+  /// Keeps hints for a minute, for the coordinators whose notifications were lost.
+  Result<> post_hints(const std::string& sender, const std::vector<std::string>& hints);
+  /// What all but `reader` have posted after the marks.
+  Result<PostedHints> posted_hints(const std::string& reader, const HintMarks& marks);
+
   // Tokens.
 
   /// Stores only the secret's digest. A secret that is already known keeps what it has, even if
   /// it is revoked. A name that is taken gets a number: "admin-2".
   Result<> add_token(const std::string& secret, const Token& token);
+  /// Whether any token was revoked that `add_token` may have stored under this name.
+  Result<bool> was_ever_revoked(const std::string& name);
   /// Fails as `conflict` if the name is taken.
   Result<protocol::TokenInfo> create_token(const std::string& secret, Token token,
                                            std::optional<Duration> lifetime);
@@ -174,13 +189,14 @@ class Store {
   Result<std::int64_t> record_run(std::int64_t id, const std::string& worker,
                                   const protocol::RunReport& report);
   /// Ends the runs of workers that have left, restarted or fallen silent, and gives their
-  /// invocations. Silence counts only once the coordinator's `uptime` has let workers call in.
-  Result<std::set<std::int64_t>> end_deserted_runs(Duration uptime);
+  /// invocations.
+  Result<std::set<std::int64_t>> end_deserted_runs();
 
   // Triggers.
 
   Result<TriggerMarks> trigger_marks(const std::string& kind);
   /// Moves the mark and queues the jobs together, so a crash neither loses nor repeats one.
+  /// Does nothing if another coordinator has moved the mark first.
   Result<std::vector<protocol::Job>> fire_trigger(const Firing& firing);
   Result<> forget_trigger(const std::string& kind, const std::string& name);
 
@@ -222,7 +238,7 @@ class Store {
   /// Ends the attempt and its job for a fault that no other attempt would escape.
   Result<Ending> give_up(const Lease& lease, const std::string& reason);
 
-  /// Gives every running attempt a full lease, as no worker could renew while the farm was down.
+  /// Gives every attempt and script a full lease, as no worker could renew while the farm was down.
   Result<> renew_all_leases();
   /// After a write that the database failed, renews them all instead: it may have been a renewal.
   Result<std::vector<Ending>> expire_leases(Duration grace = {});

@@ -15,6 +15,7 @@ using TriggerMarks = std::map<std::string, std::string>;
 struct Firing {
   std::string kind;
   std::string name;
+  std::string previous_mark;  ///< Empty if it had none.
   std::string mark;
   std::vector<Submission> submissions;
 };

@@ -5,6 +5,7 @@ import type { JobList, TrackList } from "../jobs/messages";
 import { NewJobLink } from "../jobs/parts";
 import { useLive } from "../live";
 import { Activity, FleetLoad } from "./activity";
+import { Coordinators } from "./coordinators";
 import { Tracks } from "./tracks";
 
 function LatestJobs() {
@@ -35,7 +36,10 @@ export function OverviewPage() {
               </div>
               <LatestJobs />
             </div>
-            <FleetLoad />
+            <div class="stack">
+              <FleetLoad />
+              <Coordinators />
+            </div>
           </div>
         )}
       </Loaded>

@@ -1,0 +1,125 @@
+#include "attendance.hpp"
+
+#include <utility>
+
+#include "kernelfarm/protocol/json.hpp"
+#include "kernelfarm/store/store.hpp"
+
+#include "leases.hpp"
+
+namespace kernelfarm::store {
+namespace {
+
+constexpr Duration offline_listing_time = std::chrono::hours(1);
+constexpr int most_missed_attendances = 3;
+
+struct AttendeeRow {
+  std::string id;
+  std::string facts;
+  Time seen_at;
+};
+BOOST_DESCRIBE_STRUCT(AttendeeRow, (), (id, facts, seen_at))
+
+struct DutyRow {
+  std::string name;
+  std::string holder;
+};
+BOOST_DESCRIBE_STRUCT(DutyRow, (), (name, holder))
+
+/// A duty's lease is its holder's attendance, so one write renews all that a coordinator holds.
+Result<std::vector<DutyRow>> held_duties(Transaction& sql) {
+  return sql.all<DutyRow>(
+      "SELECT d.name, d.holder FROM duties d JOIN coordinators c ON c.id = d.holder "
+      "WHERE c.seen_at > ?",
+      sql.now() - duty_term);
+}
+
+Result<std::vector<Attendee>> all_attendees(Transaction& sql) {
+  KF_LET(const auto rows,
+         sql.all<AttendeeRow>("SELECT id, facts, seen_at FROM coordinators ORDER BY name, id"));
+  KF_LET(const auto duties, held_duties(sql));
+  std::vector<Attendee> attendees;
+  attendees.reserve(rows.size());
+  for (const AttendeeRow& row : rows) {
+    Attendee attendee{
+        .id = row.id, .seen_at = row.seen_at, .online = row.seen_at > sql.now() - duty_term};
+    KF_LET(attendee.facts, protocol::from_json<protocol::CoordinatorFacts>(row.facts));
+    for (const DutyRow& duty : duties) {
+      if (duty.holder == row.id) attendee.duties.insert(duty.name);
+    }
+    attendees.push_back(std::move(attendee));
+  }
+  return attendees;
+}
+
+/// Gives the time since which the coordinator has attended without a break.
+Result<Time> record_attendance(Transaction& sql, const Attendee& self, Duration lease) {
+  constexpr std::string_view upsert = R"sql(
+      INSERT INTO coordinators (id, name, facts, seen_at, steady_since) VALUES (?, ?, ?, ?, ?)
+      ON CONFLICT (id) DO UPDATE SET facts = excluded.facts, seen_at = excluded.seen_at,
+        steady_since = CASE WHEN coordinators.seen_at BETWEEN ? AND excluded.seen_at
+                            THEN coordinators.steady_since ELSE excluded.seen_at END
+      RETURNING steady_since)sql";
+  const Time now = sql.now();
+  return sql.one<Time>(upsert, self.id, self.facts.name, protocol::to_json(self.facts), now, now,
+                       now - attendance_interval(lease) * (most_missed_attendances + 1));
+}
+
+/// A restarted coordinator replaces its predecessor in the list.
+Result<> forget_the_departed(Transaction& sql, const std::string& name) {
+  return sql.run("DELETE FROM coordinators WHERE seen_at <= ? AND (name = ? OR seen_at <= ?)",
+                 sql.now() - duty_term, name, sql.now() - offline_listing_time);
+}
+
+Result<> take_free_duties(Transaction& sql, const Attendee& self) {
+  KF_LET(const auto held, held_duties(sql));
+  for (const std::string& duty : self.duties) {
+    if (std::ranges::count(held, duty, &DutyRow::name) > 0) continue;
+    KF_TRY(
+        sql.run("INSERT INTO duties (name, holder) VALUES (?, ?) "
+                "ON CONFLICT (name) DO UPDATE SET holder = excluded.holder",
+                duty, self.id));
+  }
+  return {};
+}
+
+/// Only a coordinator that has stayed long enough for workers to find it counts as hearing them.
+/// So one that keeps restarting neither ends a deafness nor, beside a steady one, begins any.
+Result<> keep_hearing(Transaction& sql, Time steady_since, Duration lease) {
+  KF_LET(const auto heard, sql.first<Time>("SELECT heard_until FROM hearing"));
+  const bool was_deaf = !heard || std::chrono::abs(sql.now() - *heard) > longest_deafness(lease);
+  if (was_deaf) KF_TRY(forgive_silence(sql, lease));
+  if (!was_deaf && sql.now() - steady_since < lease / 8) return {};
+  return sql.run(
+      "INSERT INTO hearing (id, heard_until) VALUES (1, ?) "
+      "ON CONFLICT (id) DO UPDATE SET heard_until = excluded.heard_until",
+      sql.now());
+}
+
+}  // namespace
+
+Result<Time> heard_until(Transaction& sql) {
+  KF_LET(const auto heard, sql.first<Time>("SELECT heard_until FROM hearing"));
+  return std::min(heard.value_or(Time::max()), sql.now());
+}
+
+Result<std::vector<Attendee>> Store::attend(const Attendee& self) {
+  return database_->write([&](Transaction& sql) -> Result<std::vector<Attendee>> {
+    KF_LET(const Time steady_since, record_attendance(sql, self, lease_duration_));
+    KF_TRY(forget_the_departed(sql, self.facts.name));
+    KF_TRY(keep_hearing(sql, steady_since, lease_duration_));
+    KF_TRY(take_free_duties(sql, self));
+    return all_attendees(sql);
+  });
+}
+
+Result<std::vector<Attendee>> Store::attendees() {
+  return database_->read(&all_attendees);
+}
+
+Result<> Store::depart(const std::string& id) {
+  return database_->write(
+      [&](Transaction& sql) { return sql.run("DELETE FROM coordinators WHERE id = ?", id); });
+}
+
+}  // namespace kernelfarm::store
