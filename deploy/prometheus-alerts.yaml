@@ -58,3 +58,11 @@ groups:
         annotations:
           summary: A cached compile of {{ $labels.track }} came out otherwise when compiled again.
           description: The job's log names the output. Submit with --no-cache until you know why.
+
+      - alert: KernelfarmConfigurationsDiffer
+        expr: max without (instance) (kernelfarm_differing_sections) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The coordinators' configurations differ.
+          description: Run `kernelfarm coordinators` to see in which sections.

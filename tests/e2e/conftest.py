@@ -7,6 +7,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import (  # noqa: E402
+    Cluster,
     Farm,
     Gate,
     Node,
@@ -25,6 +26,14 @@ def farm(tmp_path):
     farm = Farm(tmp_path / "farm")
     yield farm
     farm.close()
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """Like `farm`, with two coordinators on one PostgreSQL."""
+    cluster = Cluster(tmp_path / "cluster")
+    yield cluster
+    cluster.close()
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness import cmake_project, unavailable, wait_until
-from harness.faults import processes_marked
+from harness.faults import faked_time, processes_marked
 
 
 @pytest.fixture
@@ -51,13 +51,6 @@ def test_a_build_runs_at_a_lower_priority_than_its_worker(farm, repository):
     job = farm.start({"main": repository.track()}).build()
 
     assert int(farm.artifacts(job["id"])["nice.bin"]) == min(os.nice(0) + 10, 19)
-
-
-def faked_time(spec, **settings):
-    library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
-    if not library:
-        unavailable("libfaketime is not installed")
-    return {"LD_PRELOAD": library, "FAKETIME": spec, "NO_FAKE_STAT": 1, **settings}
 
 
 def test_a_compile_that_is_quiet_for_longer_than_the_lease_is_no_hang(farm, repository, gate):

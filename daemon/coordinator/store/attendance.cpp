@@ -1,5 +1,6 @@
 #include "attendance.hpp"
 
+#include <optional>
 #include <utility>
 
 #include "kernelfarm/protocol/json.hpp"
@@ -65,10 +66,13 @@ Result<Time> record_attendance(Transaction& sql, const Attendee& self, Duration 
                        now - attendance_interval(lease) * (most_missed_attendances + 1));
 }
 
-/// A restarted coordinator replaces its predecessor in the list.
+/// A restarted coordinator replaces its predecessor in the list. A row from the future is one from
+/// before the clock was put back.
 Result<> forget_the_departed(Transaction& sql, const std::string& name) {
-  return sql.run("DELETE FROM coordinators WHERE seen_at <= ? AND (name = ? OR seen_at <= ?)",
-                 sql.now() - duty_term, name, sql.now() - offline_listing_time);
+  const Time now = sql.now();
+  return sql.run(
+      "DELETE FROM coordinators WHERE (name = ? AND seen_at <= ?) OR seen_at NOT BETWEEN ? AND ?",
+      name, now - duty_term, now - offline_listing_time, now + duty_term);
 }
 
 Result<> take_free_duties(Transaction& sql, const Attendee& self) {
@@ -83,23 +87,25 @@ Result<> take_free_duties(Transaction& sql, const Attendee& self) {
   return {};
 }
 
+/// Each keeps its part in a row of its own, so that a frozen one holds no lock that others need.
+Result<std::optional<Time>> latest_hearing(Transaction& sql) {
+  return sql.one<std::optional<Time>>("SELECT MAX(heard_until) FROM coordinators");
+}
+
 /// Only a coordinator that has stayed long enough for workers to find it counts as hearing them.
 /// So one that keeps restarting neither ends a deafness nor, beside a steady one, begins any.
-Result<> keep_hearing(Transaction& sql, Time steady_since, Duration lease) {
-  KF_LET(const auto heard, sql.first<Time>("SELECT heard_until FROM hearing"));
+Result<> keep_hearing(Transaction& sql, const std::string& id, Time steady_since, Duration lease) {
+  KF_LET(const auto heard, latest_hearing(sql));
   const bool was_deaf = !heard || std::chrono::abs(sql.now() - *heard) > longest_deafness(lease);
   if (was_deaf) KF_TRY(forgive_silence(sql, lease));
   if (!was_deaf && sql.now() - steady_since < lease / 8) return {};
-  return sql.run(
-      "INSERT INTO hearing (id, heard_until) VALUES (1, ?) "
-      "ON CONFLICT (id) DO UPDATE SET heard_until = excluded.heard_until",
-      sql.now());
+  return sql.run("UPDATE coordinators SET heard_until = ? WHERE id = ?", sql.now(), id);
 }
 
 }  // namespace
 
 Result<Time> heard_until(Transaction& sql) {
-  KF_LET(const auto heard, sql.first<Time>("SELECT heard_until FROM hearing"));
+  KF_LET(const auto heard, latest_hearing(sql));
   return std::min(heard.value_or(Time::max()), sql.now());
 }
 
@@ -107,7 +113,7 @@ Result<std::vector<Attendee>> Store::attend(const Attendee& self) {
   return database_->write([&](Transaction& sql) -> Result<std::vector<Attendee>> {
     KF_LET(const Time steady_since, record_attendance(sql, self, lease_duration_));
     KF_TRY(forget_the_departed(sql, self.facts.name));
-    KF_TRY(keep_hearing(sql, steady_since, lease_duration_));
+    KF_TRY(keep_hearing(sql, self.id, steady_since, lease_duration_));
     KF_TRY(take_free_duties(sql, self));
     return all_attendees(sql);
   });

@@ -10,6 +10,8 @@ namespace {
 
 /// No request stays parked for longer, so an older hint could wake nobody who had missed it.
 constexpr Duration hint_lifetime = std::chrono::minutes(1);
+/// A sender removes its own, so that two do not contend for them. Those of one that is gone remain.
+constexpr Duration orphaned_hint_lifetime = std::chrono::minutes(10);
 
 struct LatestPostRow {
   std::string sender;
@@ -21,7 +23,9 @@ BOOST_DESCRIBE_STRUCT(LatestPostRow, (), (sender, id))
 
 Result<> Store::post_hints(const std::string& sender, const std::vector<std::string>& hints) {
   return database_->write([&](Transaction& sql) -> Result<> {
-    KF_TRY(sql.run("DELETE FROM posted_hints WHERE posted_at <= ?", sql.now() - hint_lifetime));
+    KF_TRY(
+        sql.run("DELETE FROM posted_hints WHERE (sender = ? AND posted_at <= ?) OR posted_at <= ?",
+                sender, sql.now() - hint_lifetime, sql.now() - orphaned_hint_lifetime));
     return sql.run("INSERT INTO posted_hints (sender, posted_at, hints) VALUES (?, ?, ?)", sender,
                    sql.now(), join(hints, "\n"));
   });

@@ -390,12 +390,11 @@ CREATE TABLE coordinators (
   name TEXT NOT NULL,
   facts TEXT NOT NULL,
   seen_at BIGINT NOT NULL,
-  steady_since BIGINT NOT NULL
+  steady_since BIGINT NOT NULL,
+  heard_until BIGINT
 );
 
 CREATE TABLE duties (name TEXT PRIMARY KEY, holder TEXT NOT NULL);
-
-CREATE TABLE hearing (id BIGINT PRIMARY KEY, heard_until BIGINT NOT NULL);
 
 CREATE TABLE posted_hints (
   id {serial_key},

@@ -1,6 +1,7 @@
 """What the end-to-end tests are made of. The fixtures are in ../conftest.py."""
 
 from .archives import archive_entry, fake_sdk, write_archive
+from .cluster import Cluster
 from .farm import Farm, Response, write_config
 from .guests import Node
 from .postgres import Postgres
@@ -14,6 +15,7 @@ from .waiting import wait_until
 __all__ = [
     "ROOT",
     "SDK_FILE",
+    "Cluster",
     "Daemon",
     "Farm",
     "Gate",

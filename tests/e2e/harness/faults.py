@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from .projects import cmake_project
+from .tools import unavailable
 
 LINES_PER_PART = 2000
 
@@ -33,6 +34,13 @@ def numbered_project(gate):
 
 def attempt_log(farm, job_id, number):
     return farm.get(f"/api/v1/jobs/{job_id}/log?attempt={number}").body
+
+
+def faked_time(spec, **settings):
+    library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
+    if not library:
+        unavailable("libfaketime is not installed")
+    return {"LD_PRELOAD": library, "FAKETIME": spec, "NO_FAKE_STAT": 1, **settings}
 
 
 def processes_marked(marker):

@@ -20,6 +20,7 @@ class Link:
         self._lock = threading.Lock()
         self._sockets = set()
         self._marks = []
+        self._reply_limit = None
         self._is_cut = False
         self._flowing = threading.Event()
         self._flowing.set()
@@ -43,6 +44,10 @@ class Link:
         """The next call with `mark` in it or in its reply is served, but its caller never hears."""
         with self._lock:
             self._marks.append(mark)
+
+    def cut_after(self, reply_bytes):
+        """Cuts the link once it has carried about so many more bytes of replies."""
+        self._reply_limit = reply_bytes
 
     def close(self):
         _hang_up(self._listener)
@@ -88,6 +93,11 @@ class Link:
                         self.replies_lost += 1
                         break
                 target.sendall(data)
+                if is_reply and self._reply_limit is not None:
+                    self._reply_limit -= len(data)
+                    if self._reply_limit <= 0:
+                        self._reply_limit = None
+                        self.cut()
             else:
                 # The other direction may still have bytes to deliver.
                 self._flowing.wait()

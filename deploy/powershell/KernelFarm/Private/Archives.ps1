@@ -32,17 +32,14 @@ function Receive-FarmArtifact($Artifact, [string] $Folder) {
     $null = [IO.Directory]::CreateDirectory([IO.Path]::GetDirectoryName($target))
     $partial = "$target.$([IO.Path]::GetRandomFileName())"
     $escaped = $Artifact.Path.Split('/').ForEach({ [uri]::EscapeDataString($_) }) -join '/'
-    $response = Send-FarmRequest GET "jobs/$($Artifact.JobId)/artifacts/$escaped" -Streamed
     try {
-        $stream = [IO.File]::Create($partial)
-        try { $null = Wait-FarmTask $response.Content.CopyToAsync($stream) } finally { $stream.Dispose() }
+        Receive-FarmFile "jobs/$($Artifact.JobId)/artifacts/$escaped" $partial
         if ((Get-FileHash -LiteralPath $partial -Algorithm SHA256).Hash -ne $Artifact.Sha256) {
             throw (New-FarmError 'corrupt' "$($Artifact.Path) arrived with another checksum" 'download it again' $Artifact)
         }
         [IO.File]::Move($partial, $target, $true)
         Get-Item -LiteralPath $target -Force
     } finally {
-        $response.Dispose()
         [IO.File]::Delete($partial)
     }
 }

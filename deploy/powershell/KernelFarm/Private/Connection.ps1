@@ -76,7 +76,7 @@ function New-FarmConnection {
         @{ Url = $uri.AbsoluteUri.TrimEnd('/'); Client = New-FarmClient $uri $Token.Trim() $TlsCa $TlsFingerprint }
     }
     if (-not $endpoints) { throw (New-FarmError 'invalid-input' 'No coordinator is named' 'give its URL') }
-    @{ Endpoints = @($endpoints); Environment = $null }
+    @{ Endpoints = @($endpoints); Current = 0; HasAnswered = $false; Environment = $null }
 }
 
 # Connect-Farm's connection, else one that is made anew whenever the variables change.

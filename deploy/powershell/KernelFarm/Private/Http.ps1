@@ -6,9 +6,22 @@ function Wait-FarmTask([Threading.Tasks.Task] $Task, [scriptblock] $Meanwhile) {
     $Task.GetAwaiter().GetResult()
 }
 
+# Gives what a stream holds next, and 0 at its end. A break or a long silence is `unreachable`.
+function Read-FarmBytes([IO.Stream] $Stream, [byte[]] $Bytes) {
+    $cancellation = [Threading.CancellationTokenSource]::new([timespan]::FromSeconds(30))
+    try {
+        Wait-FarmTask $Stream.ReadAsync($Bytes, 0, $Bytes.Length, $cancellation.Token)
+    } catch [IO.IOException], [OperationCanceledException] {
+        throw (New-FarmError 'unreachable' "The coordinator's reply broke off: $($_.Exception.GetBaseException().Message)")
+    } finally {
+        $cancellation.Dispose()
+    }
+}
+
 # One exchange with one coordinator. The caller disposes of the response.
-function Send-FarmMessage($Endpoint, [string] $Method, [string] $Route, $Body, [switch] $Streamed) {
-    $request = [Net.Http.HttpRequestMessage]::new($Method, "$($Endpoint.Url)/api/v1/$Route")
+function Send-FarmMessage($Endpoint, [string] $Method, [string] $Route, $Body, [switch] $Streamed, [string] $Key, [int] $Seconds) {
+    $request = [Net.Http.HttpRequestMessage]::new($Method, "$($Endpoint.Url)/$Route")
+    if ($Key) { $request.Headers.Add('Idempotency-Key', $Key) }
     $cancellation = [Threading.CancellationTokenSource]::new()
     $showProgress = $null
     try {
@@ -20,7 +33,7 @@ function Send-FarmMessage($Endpoint, [string] $Method, [string] $Route, $Body, [
                 Write-Progress -Activity 'Uploading' -Status $Body.Name -PercentComplete $percent
             }
         } else {
-            $cancellation.CancelAfter([timespan]::FromMinutes(2))
+            $cancellation.CancelAfter([timespan]::FromSeconds($Seconds))
             if ($Body) {
                 $json = ConvertTo-Json $Body -Depth 16 -Compress
                 $request.Content = [Net.Http.StringContent]::new($json, [Text.Encoding]::UTF8, 'application/json')
@@ -36,27 +49,65 @@ function Send-FarmMessage($Endpoint, [string] $Method, [string] $Route, $Body, [
     }
 }
 
-# The first coordinator's successful response. A POST that may have arrived is not sent again.
-function Send-FarmRequest([string] $Method, [string] $Route, $Body, [switch] $Streamed, $Connection = (Get-FarmConnection)) {
-    foreach ($endpoint in $Connection.Endpoints) {
+# Chooses a coordinator that shows within 3 s that it serves, since a hung one accepts connections.
+function Select-FarmEndpoint($Connection) {
+    $count = $Connection.Endpoints.Count
+    if ($count -eq 1 -or $Connection.HasAnswered) { return }
+    foreach ($step in 0..($count - 1)) {
+        $index = ($Connection.Current + $step) % $count
         try {
-            $response = Send-FarmMessage $endpoint $Method $Route $Body -Streamed:$Streamed
+            $health = Send-FarmMessage $Connection.Endpoints[$index] GET healthz -Seconds 3
         } catch [Net.Http.HttpRequestException], [OperationCanceledException] {
-            $cause = $_.Exception.GetBaseException()
-            $isTls = $cause -is [Security.Authentication.AuthenticationException]
-            $hint = $isTls ? 'check -TlsCa and -TlsFingerprint of Connect-Farm' : 'check the URL, and that the coordinator runs'
-            $failure = New-FarmError 'unreachable' "Cannot reach $($endpoint.Url): $($cause.Message)" $hint $endpoint.Url
-            $neverSent = $isTls -or ($cause -is [Net.Sockets.SocketException] -and
-                $cause.SocketErrorCode -in 'ConnectionRefused', 'HostNotFound', 'HostUnreachable', 'NetworkUnreachable')
-            if ($Method -eq 'POST' -and -not $neverSent) { break }
             continue
         }
-        if ($response.IsSuccessStatusCode) { return $response }
-        $text = Wait-FarmTask $response.Content.ReadAsStringAsync()
-        $response.Dispose()
-        throw (ConvertTo-FarmError $response.StatusCode $text "$($endpoint.Url)/api/v1/$Route")
+        $health.Dispose()
+        if ($health.StatusCode -ne 'ServiceUnavailable') {
+            $Connection.Current = $index
+            return
+        }
     }
-    throw $failure
+}
+
+# One try. Gives its Response, or else its Failure, and whether it was certainly Unsent.
+function Send-FarmTry($Endpoint, [hashtable] $Message) {
+    try {
+        $response = Send-FarmMessage $Endpoint @Message
+    } catch [Net.Http.HttpRequestException], [OperationCanceledException] {
+        $cause = $_.Exception.GetBaseException()
+        $isTls = $cause -is [Security.Authentication.AuthenticationException]
+        $hint = $isTls ? 'check -TlsCa and -TlsFingerprint of Connect-Farm' : 'check the URL, and that the coordinator runs'
+        $failure = New-FarmError 'unreachable' "Cannot reach $($Endpoint.Url): $($cause.Message)" $hint $Endpoint.Url
+        $unsent = $isTls -or ($cause -is [Net.Sockets.SocketException] -and
+            $cause.SocketErrorCode -in 'ConnectionRefused', 'HostNotFound', 'HostUnreachable', 'NetworkUnreachable')
+        return @{ Response = $null; Failure = $failure; Unsent = $unsent }
+    }
+    if ($response.IsSuccessStatusCode) { return @{ Response = $response } }
+    $text = Wait-FarmTask $response.Content.ReadAsStringAsync()
+    $response.Dispose()
+    $failure = ConvertTo-FarmError $response.StatusCode $text "$($Endpoint.Url)/$($Message.Route)"
+    # A proxy's 502 or 503 has reached no coordinator. A coordinator's own refusal is JSON.
+    @{ Response = $null; Failure = $failure; Unsent = [int] $response.StatusCode -in 502, 503 -and $text -notlike '{*' }
+}
+
+# A successful response, from the coordinator in use or else the next. One more try than there are
+# URLs serves a load balancer. A POST that may have arrived is sent again only under a key.
+function Send-FarmRequest([string] $Method, [string] $Route, $Body, [switch] $Streamed, $Connection = (Get-FarmConnection)) {
+    $count = $Connection.Endpoints.Count
+    $takesKey = $Method -eq 'POST' -and $Route -match '^(jobs|jobs/\d+/retry|invocations)$'
+    $message = @{
+        Method = $Method; Route = "api/v1/$Route"; Body = $Body; Streamed = $Streamed
+        Key = $takesKey ? "$(New-Guid)" : ''; Seconds = $count -gt 1 ? 30 : 60
+    }
+    Select-FarmEndpoint $Connection
+    for ($tried = 0; $tried -le $count; $tried++) {
+        $outcome = Send-FarmTry $Connection.Endpoints[$Connection.Current] $message
+        $Connection.HasAnswered = $outcome.Response -or $outcome.Failure.CategoryInfo.Category -ne 'ConnectionError'
+        if ($outcome.Response) { return $outcome.Response }
+        if ($Connection.HasAnswered) { break }
+        $Connection.Current = ($Connection.Current + 1) % $count
+        if ($Method -eq 'POST' -and -not ($takesKey -or $outcome.Unsent)) { break }
+    }
+    throw $outcome.Failure
 }
 
 # A route's JSON reply, as an object of the type KernelFarm.$As.
@@ -101,5 +152,24 @@ function Wait-FarmResource([string] $Route, [string] $As, [scriptblock] $Until, 
         }
     } finally {
         Write-Progress -Activity $As -Completed
+    }
+}
+
+# Downloads a route into a file. One that breaks off starts again, twice at most.
+function Receive-FarmFile([string] $Route, [string] $File) {
+    $bytes = [byte[]]::new(1MB)
+    foreach ($triesLeft in 2..0) {
+        $response = Send-FarmRequest GET $Route -Streamed
+        $target = [IO.File]::Create($File)
+        try {
+            $source = $response.Content.ReadAsStream()
+            while ($count = Read-FarmBytes $source $bytes) { $target.Write($bytes, 0, $count) }
+            return
+        } catch {
+            if ($_.CategoryInfo.Category -ne 'ConnectionError' -or -not $triesLeft) { throw }
+        } finally {
+            $target.Dispose()
+            $response.Dispose()
+        }
     }
 }

@@ -7,7 +7,7 @@ function Read-FarmLogLines([Net.Http.HttpResponseMessage] $Response, [hashtable]
     $stream = $Response.Content.ReadAsStream()
     $bytes = [byte[]]::new(64KB)
     $characters = [char[]]::new(64KB + 4)
-    while ($count = Wait-FarmTask $stream.ReadAsync($bytes, 0, $bytes.Length)) {
+    while ($count = Read-FarmBytes $stream $bytes) {
         $Log.Offset += $count
         $length = $Log.Decoder.GetChars($bytes, 0, $count, $characters, 0)
         $lines = ($Log.Rest + [string]::new($characters, 0, $length)) -split '\r?\n'
@@ -22,8 +22,9 @@ function Read-FarmLog([long] $JobId, [int] $Attempt, [long] $Offset, [bool] $Fol
     $reading = $null
     do {
         $route = "jobs/$JobId/log?offset=$($log.Offset)$($Attempt ? "&attempt=$Attempt" : '')"
+        $before = $log.Offset
         $response = $null -eq $reading ? (Send-FarmRequest GET $route -Streamed) :
-            (Invoke-FarmPatiently { Send-FarmRequest GET "$route&wait=30" -Streamed })
+            (Invoke-FarmPatiently { Send-FarmRequest GET "$route&wait=10" -Streamed })
         try {
             $current = [int] (Get-FarmHeader $response X-Attempt)
             $more = $Follow -and (Get-FarmHeader $response X-Job-State) -in 'queued', 'running'
@@ -34,6 +35,9 @@ function Read-FarmLog([long] $JobId, [int] $Attempt, [long] $Offset, [bool] $Fol
                 Read-FarmLogLines $response $log
             }
             $reading = $current
+        } catch {
+            if ($_.CategoryInfo.Category -ne 'ConnectionError' -or (-not $Follow -and $log.Offset -eq $before)) { throw }
+            $reading, $more = $current, $true
         } finally {
             $response.Dispose()
         }

@@ -11,7 +11,7 @@ function Connect-Farm {
     #>
     [CmdletBinding(DefaultParameterSetName = 'Token')]
     param(
-        # The coordinator's URL. Several are tried in order.
+        # The coordinator's URL. Of several, one is used until it fails.
         [Parameter(Position = 0)] [Alias('Url')] [ValidateNotNullOrEmpty()] [string[]] $Coordinator,
 
         # The token, as text or as a secure string.

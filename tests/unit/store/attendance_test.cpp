@@ -1,0 +1,92 @@
+#include <set>
+#include <string>
+
+#include "store_fixture.hpp"
+
+namespace kernelfarm::store {
+namespace {
+
+class Attendance : public StoreFixture {
+ protected:
+  using Duties = std::set<std::string>;
+  static constexpr Duration beat = attendance_interval(lease_time);
+
+  /// Gives the duties that the coordinator then holds.
+  Duties attend(const std::string& id) {
+    const auto all = must(store->attend({.id = id, .facts = {.name = id}, .duties = {"sweep"}}));
+    return std::ranges::find(all, id, &Attendee::id)->duties;
+  }
+
+  /// Whether any lease ran out while the coordinator attended for that long.
+  bool expires_within(Duration duration, const std::string& id) {
+    for (const Time end = now + duration; now < end; now += 3 * beat) {
+      attend(id);
+      if (!must(store->expire_leases()).empty()) return true;
+    }
+    return false;
+  }
+
+  void start_a_build() {
+    submit();
+    claim(enrol("lab"));
+  }
+};
+
+TEST_F(Attendance, ADutyMovesOnlyWhenItsHolderFallsSilentOrDeparts) {
+  EXPECT_EQ(attend("a"), Duties{"sweep"});
+  now += duty_term - Duration(1);
+  EXPECT_EQ(attend("b"), Duties());
+  now += Duration(1);
+  EXPECT_EQ(attend("b"), Duties{"sweep"});
+  EXPECT_EQ(attend("a"), Duties());
+  must(store->depart("b"));
+  EXPECT_EQ(attend("a"), Duties{"sweep"});
+}
+
+TEST_F(Attendance, ATimeWithoutAnyCoordinatorIsForgivenOnce) {
+  attend("a");
+  start_a_build();
+  now += 10 * lease_time;
+  EXPECT_THAT(must(store->expire_leases()), testing::IsEmpty());
+  EXPECT_FALSE(expires_within(lease_time - 3 * beat, "a"));
+  EXPECT_TRUE(expires_within(9 * beat, "a"));
+}
+
+TEST_F(Attendance, ACoordinatorThatNeverStaysUpExpiresNothing) {
+  start_a_build();
+  for (int start = 0; start < 20; ++start, now += lease_time / 9) {
+    EXPECT_FALSE(expires_within(beat, fmt::format("start-{}", start)));
+  }
+}
+
+TEST_F(Attendance, OneThatKeepsRestartingBesideASteadyOneForgivesNothing) {
+  attend("steady");
+  start_a_build();
+  bool expired = false;
+  for (int start = 0; start < 7; ++start) {
+    attend(fmt::format("start-{}", start));
+    expired = expires_within(lease_time / 6, "steady") || expired;
+  }
+  EXPECT_TRUE(expired);
+}
+
+TEST_F(Attendance, OfTwoFiringsFromOneMarkOnlyTheFirstCounts) {
+  const Firing firing{.kind = "schedule",
+                      .name = "nightly",
+                      .mark = "today",
+                      .submissions = {{.request = {.track_id = "vexp"}, .submitter = "schedule"}}};
+  EXPECT_EQ(must(store->fire_trigger(firing)).size(), 1U);
+  EXPECT_THAT(must(store->fire_trigger(firing)), testing::IsEmpty());
+}
+
+TEST_F(Attendance, PostedHintsReachEachOtherCoordinatorOnce) {
+  must(store->post_hints("a", {"job/1", "log/1"}));
+  must(store->post_hints("b", {"job/2"}));
+  const PostedHints first = must(store->posted_hints("b", {}));
+  EXPECT_THAT(first.hints, testing::ElementsAre("job/1", "log/1"));
+  must(store->post_hints("a", {"job/3"}));
+  EXPECT_THAT(must(store->posted_hints("b", first.marks)).hints, testing::ElementsAre("job/3"));
+}
+
+}  // namespace
+}  // namespace kernelfarm::store
