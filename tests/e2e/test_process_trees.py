@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from harness import cmake_project, unavailable, wait_until
+from harness import cmake_project, wait_until
 from harness.faults import faked_time, processes_marked
 
 
