@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "kernelfarm/base/size.hpp"
 #include "kernelfarm/base/text.hpp"
 
 #include "schema.hpp"
@@ -44,8 +45,10 @@ Result<std::optional<std::chrono::seconds>> read_max_age(const Node& node) {
 }  // namespace
 
 Result<std::optional<std::uint64_t>> read_max_size(const Node& node) {
-  const RetentionUnits units{
-      {"kib", kibibyte}, {"mib", mebibyte}, {"gib", gibibyte}, {"tib", kibibyte * gibibyte}};
+  RetentionUnits units;
+  for (const char* unit : {"k", "kib", "m", "mib", "g", "gib", "t", "tib"}) {
+    KF_LET(units[unit], parse_size(fmt::format("1{}", unit)));
+  }
   return read_retention_limit(node, units, "KiB, MiB, GiB or TiB");
 }
 

@@ -63,7 +63,7 @@ class Configuration : public testing::Test {
 
 TEST_F(Configuration, TheCacheTakesASizeAShareAndWhomToTrust) {
   const CacheSettings cache =
-      must(load_text("cache: {max_size: 2 GiB, audit_share: .05, trusted_workers: [win-*], "
+      must(load_text("cache: {max_size: 2G, audit_share: .05, trusted_workers: [win-*], "
                      "writers: [PROD]}"))
           .cache;
   EXPECT_EQ(cache.max_size, 2 * gibibyte);
