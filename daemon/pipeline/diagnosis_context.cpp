@@ -4,8 +4,6 @@
 
 #include "kernelfarm/sdk/toolchain.hpp"
 
-#include "stage/launching.hpp"
-
 namespace kernelfarm::pipeline {
 namespace {
 
@@ -43,8 +41,7 @@ diagnose::Context diagnosis_context(const protocol::Plan& plan, const Stage& sta
   diagnose::Context context{.source_root = tree.generic_string(),
                             .build_folder = stage.workspace.build.generic_string(),
                             .cmake_source = top_list.parent_path().generic_string(),
-                            .rules = plan.track.rules,
-                            .launch_prefix = launch_prefix(stage)};
+                            .rules = plan.track.rules};
   context.sdks.reserve(stage.sdks.size());
   for (const sdk::Installed& installed : stage.sdks) {
     context.sdks.push_back(sdk_in_use(installed, plan));

@@ -11,6 +11,7 @@
 #include "gpu_arch.hpp"
 #include "hints.hpp"
 #include "paths.hpp"
+#include "pattern.hpp"
 
 namespace kernelfarm::diagnose {
 namespace {
@@ -20,6 +21,15 @@ constexpr std::size_t max_studied_lines = 2'000;
 
 constexpr std::string_view unknown_hint =
     "No rule knows this failure. Read the log around this line, or run the command by hand.";
+
+/// The launcher is known by its form, so that a log read on another machine loses it too.
+std::string without_launcher(const std::string& command) {
+  static const Pattern prefix(
+      R"re((?<![^\s"])(?:"[^"]+"|(?:'[^']*'|\\')++|[^\s"']++) launch )re"
+      R"re((?:"[^"]*sockets.build"|(?:'[^']*'\\')*'[^']*sockets/build'|\S*sockets/build) )re");
+  const auto found = prefix.find(command);
+  return found ? replace_all(command, found->front(), "") : command;
+}
 
 std::string reported_path(const Finding& finding, const std::string& file, const Context& context,
                           const std::string& folder) {
@@ -87,8 +97,7 @@ void FailedEdge::read(Line line) {
 }
 
 RankedFailure FailedEdge::failure(const Context& context) const {
-  std::string command = command_.value_or("");
-  if (!context.launch_prefix.empty()) command = replace_all(command, context.launch_prefix, "");
+  const std::string command = without_launcher(command_.value_or(""));
   const std::string folder = working_folder(command);
   const Finding finding = cause();
   RankedFailure ranked =

@@ -30,6 +30,13 @@ std::string shell_word(const fs::path& path) {
   return is_plain ? text : "'" + replace_all(text, "'", R"('\'')") + "'";
 }
 
+/// `diagnose` knows this form, and leaves it out of its reports.
+std::string launch_prefix(const Stage& stage) {
+  if (!stage.launcher) return "";
+  return fmt::format("{} {} {} ", shell_word(stage.launcher->program), launcher::command_name,
+                     shell_word(stage.launcher->sockets / build_socket));
+}
+
 Result<LauncherPaths> launcher_of(const Stage& stage) {
   if (!stage.launcher) return fail(ErrorCode::not_found, "this machine has no launcher");
   return *stage.launcher;
@@ -97,12 +104,6 @@ cache::Surroundings surroundings_of(const Stage& stage) {
          .digest = is_foreign ? std::nullopt : std::optional(installed.digest)});
   }
   return surroundings;
-}
-
-std::string launch_prefix(const Stage& stage) {
-  if (!stage.launcher) return "";
-  return fmt::format("{} {} {} ", shell_word(stage.launcher->program), launcher::command_name,
-                     shell_word(stage.launcher->sockets / build_socket));
 }
 
 Result<std::shared_ptr<void>> serve_launchers(const Stage& stage,

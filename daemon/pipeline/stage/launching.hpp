@@ -15,9 +15,6 @@ namespace kernelfarm::pipeline {
 /// What a key needs to know of the stage.
 cache::Surroundings surroundings_of(const Stage& stage);
 
-/// The text that `launched_build` puts before a command. Empty without a launcher.
-std::string launch_prefix(const Stage& stage);
-
 /// Serves the launchers of the commands that run on the stage, until the result is let go. Each is
 /// handed to `conduct` on a thread of its own. This and the next two fail without `stage.launcher`.
 Result<std::shared_ptr<void>> serve_launchers(const Stage& stage,

@@ -29,7 +29,6 @@ struct Context {
   std::string cmake_source;  ///< The folder of the top CMakeLists.txt, if not `source_root`.
   std::vector<SdkInUse> sdks;
   std::vector<protocol::TrackRule> rules;
-  std::string launch_prefix;  ///< What the farm has put before commands, and reports leave out.
 };
 
 /// Reads a build's log as it is written, in bounded memory, and says why the build failed.

@@ -67,6 +67,19 @@ TEST(Reproduce, IsForCmdOnWindows) {
             R"(mkdir "build" 2>nul & pushd build && cl /c %CD%\a.cpp & popd)");
 }
 
+TEST(Reproduce, LeavesOutTheLauncherWhereverItWas) {
+  const auto reproduce = [](const std::string& prefix) {
+    return failure_of("failed", "cd /w && " + prefix + "nvcc a.cu && " + prefix + "strip a", {})
+        .reproduce;
+  };
+  for (const char* prefix : {"/kernelfarm/kernelfarm launch /kernelfarm/sockets/build ",
+                             R"('/o'\''b c/kf' launch '/o'\''b c/sockets/build' )",
+                             R"("C:\a b\kernelfarm.exe" launch "C:\a b\sockets\build" )"}) {
+    EXPECT_EQ(reproduce(prefix), reproduce("")) << prefix;
+  }
+  EXPECT_NE(reproduce("ros2 launch demo "), reproduce(""));
+}
+
 TEST(Warnings, AreGroupedWithTheMostFrequentFirst) {
   const std::string unused = "/w/src/a.cu(7): warning #177-D: variable \"x\" is unused\n";
   const std::string log = "ptxas warning : Stack size is unknown\n" + unused + unused +
