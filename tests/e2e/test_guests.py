@@ -110,7 +110,7 @@ def test_sigusr1_hands_the_job_back_with_its_log(farm, gate, held_job):
 
     check_handed_back(farm, held_job)
     assert not gate.is_holding()
-    assert b"before the gate" in farm.log(held_job)
+    assert b"before the gate" in farm.get(f"/api/v1/jobs/{held_job}/log?attempt=1").body
     gate.open()
     farm.add_worker()
     assert attempts_of(farm.wait(held_job)) == ["handed back", "succeeded"]
