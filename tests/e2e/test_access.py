@@ -140,6 +140,8 @@ def test_a_revoked_worker_stops_and_stays_out_until_it_is_readmitted(farm, repos
     old = (identity / "credential").read_text().strip()
     shutil.rmtree(identity)
     assert farm.add_worker("worker-1", wait=False).wait() == 3
+    as_a_unit = {"WATCHDOG_USEC": 60_000_000}
+    assert farm.add_worker("worker-1", wait=False, env=as_a_unit).wait() == 2
 
     farm.cli("workers", "readmit", "worker-1")
     gate.open()
