@@ -65,3 +65,19 @@ def test_a_limit_that_could_be_misread_is_refused(tmp_path, age):
     config = write_config(tmp_path / "farm.yaml", {}, retention={"max_age": age})
     refusal = kernelfarm("coordinator", "--config", config, "--data", tmp_path / "data", expect=2)
     assert f"`max_age` cannot be `{age}`" in refusal.stderr
+
+
+def test_the_audit_log_is_pruned_only_if_it_has_an_age(farm):
+    def entries():
+        return farm.get("/api/v1/audit").json["entries"]
+
+    def is_empty_after_a_restart():
+        farm.restart_coordinator()
+        return not entries()
+
+    farm.start({}, workers=0, retention={"max_age": "1s"})
+    farm.cli("token", "revoke", "enrol")
+    assert not is_empty_after_a_restart()
+    write_config(farm.config, {}, retention={"audit_max_age": "1s"})
+    farm.restart_coordinator()
+    wait_until(lambda: not entries() or is_empty_after_a_restart(), "the entry is pruned")

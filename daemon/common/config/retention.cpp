@@ -55,7 +55,10 @@ Result<std::optional<std::uint64_t>> read_max_size(const Node& node) {
 Result<Retention> read_retention(const Node& map) {
   Retention retention;
   KF_TRY(read_keys(map, {key("max_age", retention.max_age, read_max_age),
-                         key("max_size", retention.max_size, read_max_size)}));
+                         key("max_size", retention.max_size, read_max_size),
+                         key("audit_max_age", retention.audit_max_age, read_max_age),
+                         key("invocation_max_age", retention.invocation_max_age, read_max_age),
+                         key("delivery_max_age", retention.delivery_max_age, read_max_age)}));
   return retention;
 }
 

@@ -23,6 +23,13 @@ Result<std::uint64_t> remove_artifacts_unrecorded(Farm& farm, const store::KeptJ
       job.id, [&farm](const std::string& sha256) { return farm.artifacts.remove(sha256); });
 }
 
+Result<> prune_records(store::Store& store, const config::Retention& limits) {
+  if (limits.audit_max_age) KF_TRY(store.prune_audit(*limits.audit_max_age));
+  if (limits.invocation_max_age) KF_TRY(store.prune_invocations(*limits.invocation_max_age));
+  if (limits.delivery_max_age) KF_TRY(store.prune_deliveries(*limits.delivery_max_age));
+  return {};
+}
+
 }  // namespace
 
 Result<> Api::apply_retention(const std::stop_token& stop) {
@@ -48,6 +55,7 @@ Result<> Api::apply_retention(const std::stop_token& stop) {
               format_size(released->size));
   }
   KF_TRY(outcome);
+  KF_TRY(prune_records(farm_->store, limits));
   return collect_leftovers(farm_->store, farm_->artifacts, store::BlobKind::artifact, stop);
 }
 

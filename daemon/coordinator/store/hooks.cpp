@@ -21,8 +21,8 @@ constexpr std::string_view select_heads = R"sql(
 
 constexpr std::string_view insert_head = R"sql(
     INSERT INTO hook_heads (hook, patch_id, sha256, commit_id, previous_commit_id, forge_time,
-                            is_built)
-    VALUES (?, ?, ?, ?, ?, ?, ?))sql";
+                            is_built, received_at)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?))sql";
 
 constexpr std::string_view select_unfinished_hook_jobs = R"sql(
     SELECT j.id FROM hook_jobs h JOIN jobs j ON j.id = h.job_id
@@ -73,7 +73,7 @@ Result<Receipt> take_delivery(Transaction& sql, const Delivery& delivery) {
 
   const forge::Head& head = *decision.head;
   KF_TRY(sql.run(insert_head, delivery.hook, patch_id, delivery.sha256, head.commit_id,
-                 head.previous_commit_id, head.time, head.is_built));
+                 head.previous_commit_id, head.time, head.is_built, sql.now()));
   KF_LET(const auto outdated,
          sql.all<protocol::JobId>(select_unfinished_hook_jobs, delivery.hook, patch_id));
   for (const protocol::JobId id : outdated) {

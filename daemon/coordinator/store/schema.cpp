@@ -402,6 +402,8 @@ CREATE TABLE posted_hints (
   posted_at BIGINT NOT NULL,
   hints TEXT NOT NULL
 ))sql",
+    R"sql(
+ALTER TABLE hook_heads ADD COLUMN received_at BIGINT)sql",
 };
 
 std::string in_dialect(std::string_view migration, const Dialect& dialect) {

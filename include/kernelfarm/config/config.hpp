@@ -42,6 +42,10 @@ struct TrackConfig {
 struct Retention {
   std::optional<std::chrono::seconds> max_age = std::chrono::days(90);
   std::optional<std::uint64_t> max_size = 100 * gibibyte;
+  // These are for rows of the database.
+  std::optional<std::chrono::seconds> audit_max_age;
+  std::optional<std::chrono::seconds> invocation_max_age;
+  std::optional<std::chrono::seconds> delivery_max_age;
 };
 
 struct CacheSettings {

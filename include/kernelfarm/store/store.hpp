@@ -335,6 +335,12 @@ class Store {
                                        const std::function<Result<>(const std::string&)>& visit);
   /// Fails as `not_found`, saying when and why, if the job's log and artifacts were removed.
   Result<> check_files_kept(protocol::JobId id);
+  /// Each of these removes a bounded number of old rows.
+  Result<> prune_audit(Duration max_age);
+  /// Spares those that are unfinished.
+  Result<> prune_invocations(Duration max_age);
+  /// Spares the latest of each branch and patch, by which the next one is judged.
+  Result<> prune_deliveries(Duration max_age);
 
   // The blob store.
 

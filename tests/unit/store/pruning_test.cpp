@@ -1,0 +1,64 @@
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "store_fixture.hpp"
+
+namespace kernelfarm::store {
+namespace {
+
+class Pruning : public StoreFixture {
+ protected:
+  static constexpr Duration day = std::chrono::days(1);
+
+  /// Gives the commits that were known before, newest first.
+  std::vector<std::string> push(const std::string& commit) {
+    std::vector<std::string> known;
+    const auto decide = [&](const std::vector<forge::Head>& heads) {
+      known.clear();
+      for (const forge::Head& head : heads) {
+        known.push_back(head.commit_id);
+      }
+      return forge::Decision{.head = forge::Head{.commit_id = commit}};
+    };
+    must(store->deliver({.hook = "gitea", .sha256 = sha256(commit), .decide = decide}));
+    return known;
+  }
+};
+
+TEST_F(Pruning, OldDeliveriesGoButForTheLatest) {
+  push("a");
+  push("b");
+  now += 2 * day;
+  must(store->prune_deliveries(day));
+  EXPECT_THAT(push("c"), testing::ElementsAre("b"));
+  push("d");
+  must(store->prune_deliveries(day));
+  EXPECT_THAT(push("e"), testing::ElementsAre("d", "c"));
+}
+
+TEST_F(Pruning, AnOldInvocationStaysUntilItHasFinished) {
+  protocol::PresentState willing = enrol("willing");
+  willing.facts.allows_invoke = true;
+  must(store->check_in(willing));
+  enrol("unwilling");
+  const auto invoke = [&](const char* worker) {
+    protocol::InvocationRequest request;
+    request.machine_pattern = worker;
+    request.script = "true";
+    return must(store->invoke(request, "admin", std::nullopt)).id;
+  };
+  const auto pending = invoke("willing");
+  const auto refused = invoke("unwilling");
+  now += 2 * day;
+  const auto recent = invoke("unwilling");
+
+  must(store->prune_invocations(day));
+
+  EXPECT_THAT(store->invocation(refused), FailsWith(ErrorCode::not_found, "no invocation"));
+  EXPECT_TRUE(store->invocation(pending).ok());
+  EXPECT_TRUE(store->invocation(recent).ok());
+}
+
+}  // namespace
+}  // namespace kernelfarm::store
