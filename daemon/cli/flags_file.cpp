@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernelfarm/base/line_ends.hpp"
 #include "kernelfarm/base/text.hpp"
 
 namespace kernelfarm::cli {
@@ -53,7 +54,8 @@ Result<FlagLines> read_flags_file(const fs::path& file, const std::vector<std::s
         .with_hint("Save it as UTF-8, not as UTF-16.");
   }
   FlagLines lines;
-  std::string_view rest = *text;
+  const std::string whole = with_line_feeds(*text);
+  std::string_view rest = whole;
   for (int number = 1; !rest.empty(); ++number) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernelfarm/base/digest.hpp"
+#include "kernelfarm/base/line_ends.hpp"
 #include "kernelfarm/platform/console.hpp"
 
 #include "commands.hpp"
@@ -65,7 +66,8 @@ struct InvokeFlags {
     }
     protocol::InvocationRequest whole = request;
     if (!script_file.empty()) {
-      KF_LET(whole.script, platform::read_file(script_file, protocol::longest_script));
+      KF_LET(const auto text, platform::read_file(script_file, protocol::longest_script));
+      whole.script = with_line_feeds(text);
     }
     return protocol::admit(std::move(whole));
   }

@@ -5,6 +5,7 @@
 #include <system_error>
 #include <utility>
 
+#include "kernelfarm/base/line_ends.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/platform/folder.hpp"
 #include "kernelfarm/platform/service.hpp"
@@ -42,7 +43,7 @@ Result<std::string> with_settings(std::string text, const ServiceSettings& setti
       return fail(ErrorCode::invalid_input, "`--{}` cannot hold a quote or a line break", key);
     }
     std::string kept;
-    for (const std::string& line : split(text, '\n')) {
+    for (const std::string& line : split(with_line_feeds(text), '\n')) {
       if (trim(line.substr(0, line.find('='))) != key) kept += line + "\n";
     }
     text = fmt::format("{}{} = \"{}\"\r\n", kept, key, value);

@@ -4,6 +4,7 @@
 #include <system_error>
 #include <utility>
 
+#include "kernelfarm/base/line_ends.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/config/manifest.hpp"
 #include "kernelfarm/platform/path.hpp"
@@ -80,7 +81,7 @@ Result<T> load_document(const fs::path& file, std::string_view hint, Result<T> (
   if (status) return os_error(status, "find the folder of " + file.string());
 
   const Origin origin{.name = file.string(), .folder = folder};
-  KF_LET(Node root, parse_document(*yaml, origin));
+  KF_LET(Node root, parse_document(with_line_feeds(*yaml), origin));
   return read(std::move(root));
 }
 

@@ -1,5 +1,6 @@
 #include "kernelfarm/git/credential.hpp"
 
+#include "kernelfarm/base/line_ends.hpp"
 #include "kernelfarm/base/text.hpp"
 
 namespace kernelfarm::git {
@@ -12,7 +13,7 @@ Result<Credential> parse_credential(std::string_view repository,
 
   if (text.starts_with("-----BEGIN ")) {
     // OpenSSH refuses a key with carriage returns, or without its final newline.
-    credential.ssh_key = replace_all(text, "\r", "") + "\n";
+    credential.ssh_key = replace_all(with_line_feeds(std::string(text)), "\r", "") + "\n";
     return credential;
   }
   if (text.find_first_of("\r\n") != std::string_view::npos) {

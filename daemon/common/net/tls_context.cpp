@@ -7,6 +7,7 @@
 
 #include <array>
 
+#include "kernelfarm/base/line_ends.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/platform/file.hpp"
 #include "kernelfarm/platform/network.hpp"
@@ -39,9 +40,9 @@ std::vector<X509Owner> certificates_in(const std::string& pem) {
 }
 
 Result<std::string> read_pem(const fs::path& file) {
-  Result<std::string> text = platform::read_file(file);
+  const Result<std::string> text = platform::read_file(file);
   if (!text) return Error{ErrorCode::invalid_input, text.error().message, text.error().hint};
-  return text;
+  return with_line_feeds(*text);
 }
 
 Error holds_no_certificate(const fs::path& file) {

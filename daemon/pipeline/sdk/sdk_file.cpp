@@ -9,6 +9,7 @@
 #include <system_error>
 #include <vector>
 
+#include "kernelfarm/base/line_ends.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/platform/path.hpp"
 #include "kernelfarm/protocol/names.hpp"
@@ -40,7 +41,8 @@ Result<std::string> read_inside(const fs::path& tree, const std::string& name) {
   if (text.failed_with(ErrorCode::too_large)) {
     return fail(ErrorCode::invalid_input, "it is larger than {}", format_size(sdk_file_limit));
   }
-  return text;
+  KF_TRY(text);
+  return with_line_feeds(*text);
 }
 
 Error malformed_at(const YAML::Mark& mark, std::string_view problem) {
