@@ -120,6 +120,7 @@ def test_a_database_that_cannot_be_used_is_explained(postgres, coordinator):
         postgres.url.replace(postgres.password, "hunter2"): "PGPASSWORD",
         postgres.url.replace(f":{postgres.password}", ""): "no password supplied",
         f"{server}/missing": "`createdb`",
+        f"{postgres.url}?options=-csearch_path%3Dpg_catalog": "own the database",
         f"{server}/latin": "encoding LATIN1",
         postgres.url.replace(f":{postgres.port}", f":{free_port()}"): "Check that its server runs",
     }

@@ -61,6 +61,7 @@ void Connection::queue(std::string_view sql, const Values& arguments, Rows* rows
   std::vector<unsigned> types;
   std::vector<const char*> contents;
   std::vector<int> lengths;
+  // It must not grow, as `contents` points into it.
   parameters.reserve(arguments.size());
   for (const Value& argument : arguments) {
     const auto& [type, bytes] = parameters.emplace_back(encode(argument));

@@ -63,7 +63,9 @@ std::string on_one_line(std::string_view message) {
 
 bool is_conflict(std::string_view state) {
   // Not serializable, a deadlock, a row that stayed locked, and a key that another has inserted.
-  return state == "40001" || state == "40P01" || state == "55P03" || state == "23505";
+  // The last: no memory is left for noting what was read, which a write alone does not need.
+  return state == "40001" || state == "40P01" || state == "55P03" || state == "23505" ||
+         state == "53200";
 }
 
 bool ends_connection(std::string_view state) {

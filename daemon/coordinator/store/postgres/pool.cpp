@@ -21,9 +21,7 @@ Pool::Pool(Address address, std::unique_ptr<Connection> first)
 
 Result<Pool::Loan> Pool::borrow() {
   KF_LET(Loan seat, wait_for_seat());
-  if (!seat->connection || seat->connection->health() != Connection::Health::sound) {
-    KF_TRY(reconnect(*seat));
-  }
+  if (!seat->connection) KF_TRY(reconnect(*seat));
   return seat;
 }
 
