@@ -247,6 +247,17 @@ def test_a_large_upload_with_the_wrong_digest_leaves_no_parts(farm, bucket, repo
 
 
 @pytest.mark.extended
+def test_bytes_damaged_on_their_way_to_the_store_are_sent_again(farm, bucket, link, repository):
+    upload = uploader(farm, bucket, repository)
+    for content in (b"a cubin", b"a cubin" + bytes(9 * MIB)):
+        link.garble(b"a cubin")
+        assert upload(content).status == 200
+        stored = bucket.server.get(bucket.location, key_of(digest(content)))
+        assert digest(stored) == digest(content)
+    assert link.times_garbled == 2
+
+
+@pytest.mark.extended
 def test_a_build_outlasts_an_outage_of_the_store(farm, bucket, link, repository):
     repository.commit(cmake_project(SMALL_AND_LARGE))
     start(farm, bucket, repository)

@@ -1,5 +1,8 @@
 #include "kernelfarm/net/s3_connection.hpp"
 
+#include <openssl/evp.h>
+
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <utility>
@@ -9,6 +12,7 @@
 #include "kernelfarm/net/proxy.hpp"
 
 #include "curl.hpp"
+#include "url.hpp"
 
 namespace kernelfarm::net {
 namespace {
@@ -30,13 +34,26 @@ bool has_body(const S3Request& request) {
   return request.method == "PUT" || request.method == "POST";
 }
 
+/// Empty where the system forbids MD5.
+std::string md5_of(std::string_view bytes) {
+  std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
+  unsigned size = 0;
+  if (EVP_Digest(bytes.data(), bytes.size(), digest.data(), &size, EVP_md5(), nullptr) != 1)
+    return {};
+  return {digest.begin(), digest.begin() + size};
+}
+
 /// libcurl 7.88 signs for `x-amz-content-sha256`, but does not add it. It also signs a header that
 /// is only there to take one of its own away, so none is.
 Headers headers_to_sign(const S3Access& access, const S3Request& request) {
   Headers headers = request.headers;
   headers["x-amz-content-sha256"] = sha256(request.body);
   if (!access.session_token.empty()) headers["x-amz-security-token"] = access.session_token;
-  if (has_body(request)) headers.try_emplace("content-type", "application/octet-stream");
+  if (!has_body(request)) return headers;
+  headers.try_emplace("content-type", "application/octet-stream");
+  // SeaweedFS compares the body with this, and not with its SHA-256.
+  if (const std::string md5 = md5_of(request.body); !md5.empty())
+    headers["content-md5"] = base64(md5);
   return headers;
 }
 
@@ -117,16 +134,22 @@ class CurlS3Connection final : public S3Connection {
     moved_ = 0;
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, reason_.data());
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_body);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &body_);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, this);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, notice_traffic);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, this);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
   }
 
   static std::size_t keep_body(char* bytes, std::size_t /*one*/, std::size_t size, void* context) {
-    std::string& body = *static_cast<std::string*>(context);
-    if (body.size() + size > s3_reply_limit) return 0;
-    body.append(bytes, size);
+    auto& self = *static_cast<CurlS3Connection*>(context);
+    if (self.body_.size() + size > s3_reply_limit) return 0;
+    if (self.body_.empty()) {
+      curl_off_t stated = 0;
+      curl_easy_getinfo(self.curl_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &stated);
+      self.body_.reserve(
+          static_cast<std::size_t>(std::clamp<curl_off_t>(stated, 0, s3_reply_limit)));
+    }
+    self.body_.append(bytes, size);
     return size;
   }
 

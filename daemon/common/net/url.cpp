@@ -20,15 +20,14 @@ std::string part_of(CURLU* url, CURLUPart part, unsigned flags = CURLU_DEFAULT_P
   return text;
 }
 
-std::string basic_authorization(const std::string& user, const std::string& password) {
-  const std::string login = user + ":" + password;
-  const std::vector<unsigned char> bytes(login.begin(), login.end());
-  std::vector<unsigned char> base64((bytes.size() + 2) / 3 * 4 + 1);
-  const int size = EVP_EncodeBlock(base64.data(), bytes.data(), static_cast<int>(bytes.size()));
-  return "Basic " + std::string(base64.begin(), base64.begin() + size);
-}
-
 }  // namespace
+
+std::string base64(std::string_view bytes) {
+  const std::vector<unsigned char> plain(bytes.begin(), bytes.end());
+  std::vector<unsigned char> text((plain.size() + 2) / 3 * 4 + 1);
+  const int size = EVP_EncodeBlock(text.data(), plain.data(), static_cast<int>(plain.size()));
+  return {text.begin(), text.begin() + size};
+}
 
 std::string without_secrets(std::string_view url) {
   std::string shown(url.substr(0, url.find('?')));
@@ -75,7 +74,8 @@ std::optional<Proxy> parse_proxy(const std::string& text) {
               .port = part_of(parsed.get(), CURLUPART_PORT)};
   const std::string user = part_of(parsed.get(), CURLUPART_USER, CURLU_URLDECODE);
   const std::string password = part_of(parsed.get(), CURLUPART_PASSWORD, CURLU_URLDECODE);
-  if (!user.empty()) proxy.credentials["proxy-authorization"] = basic_authorization(user, password);
+  if (!user.empty())
+    proxy.credentials["proxy-authorization"] = "Basic " + base64(user + ":" + password);
   return proxy;
 }
 

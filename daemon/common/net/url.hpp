@@ -8,6 +8,8 @@
 
 namespace kernelfarm::net {
 
+std::string base64(std::string_view bytes);
+
 /// The URL without its user, password and query, any of which may be a secret.
 std::string without_secrets(std::string_view url);
 

@@ -92,7 +92,8 @@ std::optional<S3Refusal> refusal_in(const net::S3Request& request, const net::S3
   return S3Refusal{
       .error = fail(kind, "it answered {}", reason).with_hint(remedy_for(code, reply, now)),
       .may_pass = says_success || reply.status >= 500 || reply.status == 429 ||
-                  code == "RequestTimeout" || code == "XAmzContentSHA256Mismatch"};
+                  code == "RequestTimeout" || code == "BadDigest" ||
+                  code == "XAmzContentSHA256Mismatch"};
 }
 
 Result<S3Slice> slice_in(net::S3Reply reply, Range asked) {

@@ -43,13 +43,14 @@ class S3Reader {
   static constexpr std::uint64_t piece_size = 64 * kibibyte;
 
   Result<> fetch_next() {
+    // The spent slice goes first, so that there are never two.
+    std::string().swap(slice_.bytes);
+    given_ = 0;
     KF_LET(S3Slice next, fetch_slice(*bucket_, key_, left_));
-    // Two uploads of the same bytes need not have the same version, so the reader starts again.
     if (next.version != slice_.version || next.object_size != slice_.object_size) {
       return fail(ErrorCode::unreachable, "{} was replaced while it was being read", key_);
     }
     slice_ = std::move(next);
-    given_ = 0;
     return {};
   }
 

@@ -50,9 +50,8 @@ class S3Connection {
                                                     std::function<void()> on_traffic);
   virtual ~S3Connection() = default;
 
-  /// The signature covers the body's SHA-256, so the server refuses one that was damaged on the
-  /// way. Follows no redirect. Any status is a success, and a fault of the network is
-  /// `unreachable`.
+  /// A body goes with its digests, so the server refuses one that was damaged on the way. Follows
+  /// no redirect. Any status is a success, and a fault of the network is `unreachable`.
   virtual Result<S3Reply> send(const S3Request& request) = 0;
 };
 

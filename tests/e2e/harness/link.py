@@ -15,12 +15,14 @@ class Link:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
         self.replies_lost = 0
+        self.times_garbled = 0
         self.calls_seen = 0
         self.replies_seen = 0
         self._lock = threading.Lock()
         self._sockets = set()
         self._marks = []
         self._reply_limit = None
+        self._to_garble = None
         self._is_cut = False
         self._flowing = threading.Event()
         self._flowing.set()
@@ -48,6 +50,10 @@ class Link:
     def cut_after(self, reply_bytes):
         """Cuts the link once it has carried about so many more bytes of replies."""
         self._reply_limit = reply_bytes
+
+    def garble(self, text):
+        """The next time that `text` passes, it arrives as zeros."""
+        self._to_garble = text
 
     def close(self):
         _hang_up(self._listener)
@@ -85,6 +91,10 @@ class Link:
                 self.replies_seen += data.startswith(b"HTTP/")
                 self._flowing.wait()
                 with self._lock:
+                    if self._to_garble and self._to_garble in data:
+                        data = data.replace(self._to_garble, bytes(len(self._to_garble)), 1)
+                        self._to_garble = None
+                        self.times_garbled += 1
                     mark = next((mark for mark in self._marks if mark in data), None)
                     if mark and not doomed.is_set():
                         self._marks.remove(mark)

@@ -112,12 +112,15 @@ class SeaweedFs:
 
     def keys(self, location):
         """Those of the first thousand objects at a location, without its prefix."""
-        prefix = f"{location}/".removeprefix(f"{self.location}/")
+        prefix = self._prefix_of(location)
         listing = self.call("GET", "", **{"list-type": "2", "prefix": prefix})
         return {key.text.removeprefix(prefix) for key in _elements(listing, "Key")}
 
     def put(self, location, key, content):
-        self.call("PUT", f"{location}/{key}".removeprefix(f"{self.location}/"), content)
+        self.call("PUT", self._prefix_of(location) + key, content)
+
+    def get(self, location, key):
+        return self.call("GET", self._prefix_of(location) + key)
 
     def open_uploads(self):
         """The keys of the multipart uploads that were neither completed nor aborted."""
@@ -128,6 +131,9 @@ class SeaweedFs:
         status, reply = self._send(method, key, body, query)
         assert status < 300, reply
         return reply
+
+    def _prefix_of(self, location):
+        return f"{location}/".removeprefix(f"{self.location}/")
 
     def _takes_objects(self):
         assert self.process.poll() is None, (self.folder / "weed.log").read_text()[-4000:]

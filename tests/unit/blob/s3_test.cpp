@@ -122,7 +122,7 @@ TEST_F(ScriptedS3, TheSignatureCoversTheBodyAndTheSessionToken) {
   EXPECT_EQ(sent.at("x-amz-content-sha256"), sha256("kernel"));
   EXPECT_EQ(sent.at("x-amz-security-token"), "session");
   EXPECT_THAT(sent.at("authorization"),
-              HasSubstr("/us-east-1/s3/aws4_request, SignedHeaders=content-type;host;"
+              HasSubstr("/us-east-1/s3/aws4_request, SignedHeaders=content-md5;content-type;host;"
                         "x-amz-content-sha256;x-amz-date;x-amz-security-token,"));
 }
 
