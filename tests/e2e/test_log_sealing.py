@@ -135,8 +135,7 @@ def test_a_restored_backup_finds_its_sealed_logs_in_the_blob_store(farm, engines
     farm.data = tmp_path / "restored"
     kernelfarm("restore", "--from", tmp_path / "backup", "--data", farm.data)
 
-    farm.start({}, workers=0)
-    assert "--blob-store" in farm.api("GET", LOG).json["error"]["hint"]
-    farm.coordinator.stop()
+    files = ["--config", farm.config, "--data", farm.data, "--listen", "127.0.0.1:0"]
+    assert "--blob-store" in kernelfarm("coordinator", *files, expect=2).stderr
 
     assert farm.start({}, workers=0, flags=engines.flags).log(1) == LINES
