@@ -143,6 +143,9 @@ def test_a_frozen_coordinator_loses_its_workers_and_its_duties(cluster, reposito
     cluster.url = f"{holder.url},{other.url}"
     cluster.add_worker()
     cluster.wait_for_log(cluster.submit(), "before the gate")
+    # An upload that is under way would wait out its 30 s.
+    seen = cluster.worker("worker-1")["last_seen_at"]
+    wait_until(lambda: cluster.worker("worker-1")["last_seen_at"] != seen, "the build is quiet")
 
     with frozen(holder):
         wait_until(lambda: "expire leases" in other.duties(), "the duty has moved")
