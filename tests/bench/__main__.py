@@ -10,19 +10,22 @@ import tempfile
 from pathlib import Path
 
 from . import measures
-from .harness import ROOT, Bench, Comparison
+from .harness import ROOT, Bench, Comparison, Figure
 
 
-def row(result: Comparison) -> str:
+def judgement(result: Comparison) -> list[str]:
     verdict = "met" if result.met else "MISSED"
     bound = "at least" if result.more_is_better else "at most"
-    cells = [
-        result.subject,
-        f"{result.ours:.2f} {result.unit}",
+    return [
         f"{result.peer}: {result.theirs:.2f} {result.unit}",
         f"{result.ratio:.3g}",
         "" if result.target is None else f"{bound} {result.target:.3g}: {verdict}",
     ]
+
+
+def row(result: Figure) -> str:
+    cells = [result.subject, f"{result.ours:.2f} {result.unit}"]
+    cells += judgement(result) if isinstance(result, Comparison) else ["", "", ""]
     return f"| {' | '.join(cells)} |"
 
 
@@ -40,7 +43,7 @@ def main() -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are stopped.
     program = Path(os.environ["KERNELFARM_BIN"]).resolve()
     (ROOT / "build").mkdir(exist_ok=True)
-    results: list[Comparison] = []
+    results: list[Figure] = []
     for name in options.names or known:
         module = importlib.import_module(f"{measures.__name__}.{name}")
         # Not in /tmp, which may be memory rather than a disk.
@@ -50,7 +53,7 @@ def main() -> int:
     print("| Measure | kernelfarm | Against | Ratio | Target |\n| --- | --- | --- | --- | --- |")
     for result in results:
         print(row(result))
-    return 0 if all(result.met for result in results) else 1
+    return 0 if all(result.met for result in results if isinstance(result, Comparison)) else 1
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import asyncio
 import json
 import secrets
 import time
+from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -77,16 +78,24 @@ class Start:
     job_id: int
 
 
+@dataclass
+class HeldAttempt:
+    secret: str
+    path: str
+    log_size: int = 0
+
+
 class Crowd:
     """Workers hold a job of the endless track for good, and end any other at once."""
 
     def __init__(self, address: str, enrol_token: str, report: object) -> None:
         self.starts: asyncio.Queue[Start] = asyncio.Queue()
         self.joined = 0
+        self.syncs = 0
         self._address = address
         self._enrol_token = enrol_token
         self._report = report
-        self._has_offered = False
+        self._held: deque[HeldAttempt] = deque()
 
     async def work(self, name: str) -> None:
         """Enrols, and then syncs until it is cancelled."""
@@ -102,11 +111,21 @@ class Crowd:
                 facts["disk_free_bytes"] -= 4096
                 wanted = json.loads(await farm.call(secret, "worker/sync", present))
                 assigned_at = time.time()
+                self.syncs += 1
                 if wanted["abandon"]:
                     present["holding"] = []
                 if start := wanted["start"]:
                     present["holding"] = await self._take(farm, secret, start)
                     self.starts.put_nowait(Start(assigned_at, start["attempt"]["job_id"]))
+
+    async def append_log(self, farm: Connection, text: str) -> None:
+        """To each held job's log in turn."""
+        self._held.rotate()
+        held = self._held[0]
+        reply = await farm.send(
+            held.secret, "POST", f"{held.path}/log?offset={held.log_size}", text
+        )
+        held.log_size = json.loads(reply)["offset"]
 
     async def _take(self, farm: Connection, secret: str, start: Any) -> list[object]:
         """Gives the attempts that the worker then holds."""
@@ -116,7 +135,7 @@ class Crowd:
             outcome = {"state": "succeeded", "report": self._report}
             await farm.call(secret, f"{path}/finish", outcome)
             return []
-        if not self._has_offered:
-            self._has_offered = True
+        self._held.append(HeldAttempt(secret, path))
+        if len(self._held) == 1:
             await offer_too_large_a_compile(farm, secret, path)
         return [attempt]

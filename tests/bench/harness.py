@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -16,12 +16,16 @@ class Cost:
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """Our figure beside a peer's, or beside a budget."""
-
+class Figure:
     subject: str
     unit: str
     ours: float
+
+
+@dataclass(frozen=True)
+class Comparison(Figure):
+    """Our figure beside a peer's, or beside a budget."""
+
     peer: str
     theirs: float
     target: float | None = None  # The worst ratio that passes.
@@ -51,6 +55,11 @@ class Bench:
     program: Path
     scratch: Path  # Empty at first, and removed afterwards.
     rounds: int
+
+    def part(self, name: str) -> "Bench":
+        """With an empty scratch folder of its own."""
+        (self.scratch / name).mkdir()
+        return replace(self, scratch=self.scratch / name)
 
     def cost_of(self, *command: str | Path) -> Cost:
         # A child of this process would start with Python's own peak, so GNU time reads it.

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,6 +21,17 @@ def wait_until(look: Callable[[], T | None], what: str) -> T:
             return answer
         time.sleep(0.05)
     sys.exit(f"gave up waiting until {what}")
+
+
+def cpu_seconds_of(pid: int) -> float:
+    """Of a process and its children, those that have ended included."""
+    ticks = 0
+    for file in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):  # It has just ended.
+            _state, parent, *fields = file.read_text().rpartition(")")[2].split()
+            if str(pid) in (file.parent.name, parent):
+                ticks += sum(map(int, fields[9:13]))  # utime, stime, cutime and cstime
+    return ticks / os.sysconf("SC_CLK_TCK")
 
 
 class Daemon:
@@ -50,6 +62,9 @@ class Daemon:
             return line + newline if newline else None
 
         return wait_until(look, f"{self._log.stem} prints {mark!r}").strip()
+
+    def cpu_seconds(self) -> float:
+        return cpu_seconds_of(self.pid)
 
     def resident_mebibytes(self) -> float:
         return self._memory("VmRSS")

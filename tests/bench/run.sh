@@ -11,5 +11,5 @@ if [ -z "${KERNELFARM_BIN:-}" ]; then
   export KERNELFARM_BIN=$PWD/build/release/bin/kernelfarm
 fi
 apt_install python3 time unzip zstd chromium chromium-driver python3-pytest python3-selenium python3-yaml
-apt_install buildbot buildbot-worker cmake git ninja-build
+apt_install buildbot buildbot-worker cmake git ninja-build postgresql python3-psycopg2
 PYTHONPATH=tests exec /usr/bin/python3 -B -m bench "$@"

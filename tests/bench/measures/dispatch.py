@@ -19,6 +19,7 @@ class TimedGit:
     """A `git` that notes when it starts. It is the first program of a job on either side."""
 
     def __init__(self, bench: Bench) -> None:
+        self._jobs = bench.rounds * JOBS_PER_ROUND
         self.file = bench.scratch / "bin/git"
         self._starts = bench.scratch / "starts"
         self.file.parent.mkdir()
@@ -26,10 +27,10 @@ class TimedGit:
         self.file.write_text(f'#!/bin/bash\n{note}\nexec "{shutil.which("git")}" "$@"\n')
         self.file.chmod(0o755)
 
-    def median_delay(self, build: Callable[[], object], jobs: int) -> float:
+    def median_delay(self, build: Callable[[], object]) -> float:
         """In milliseconds. One more job comes first, to warm up."""
         delays = []
-        for _ in range(jobs + 1):
+        for _ in range(self._jobs + 1):
             time.sleep(REST_SECONDS)
             self._starts.write_text("")
             submitted = time.time()
@@ -37,17 +38,20 @@ class TimedGit:
             delays.append(float(self._starts.read_text().split()[0]) - submitted)
         return median(delays[1:]) * 1000
 
+    def median_delay_on(self, farm: Farm, worker_at: Farm) -> float:
+        worker_at.add_worker(env={"PATH": f"{self.file.parent}:{os.environ['PATH']}"})
+        return self.median_delay(lambda: farm.wait(farm.submit()))
+
 
 def medians(
     bench: Bench, our_database: str | None = None, their_database: str | None = None
 ) -> tuple[float, float]:
     """Ours and Buildbot's, in milliseconds."""
-    git, jobs = TimedGit(bench), bench.rounds * JOBS_PER_ROUND
+    git = TimedGit(bench)
     with Farm(bench, Script(bench, "true").config, database_url=our_database) as farm:
-        farm.add_worker(env={"PATH": f"{git.file.parent}:{os.environ['PATH']}"})
-        ours = git.median_delay(lambda: farm.wait(farm.submit()), jobs)
+        ours = git.median_delay_on(farm, worker_at=farm)
     with buildbot(bench, [str(git.file), "--version"], database_url=their_database) as peer:
-        return ours, git.median_delay(peer.build, jobs)
+        return ours, git.median_delay(peer.build)
 
 
 def measure(bench: Bench) -> list[Comparison]:

@@ -4,18 +4,25 @@ import asyncio
 import json
 import resource
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from statistics import median, quantiles
+from typing import TypeVar
 
 from ..crowd import ENDLESS_TRACK, Connection, Crowd, connect
+from ..databases import Postgresql, Sqlite
 from ..farm import Farm, commit_files
 from ..harness import Bench, Comparison
 from ..history import multiply_history
 from ..work import milliseconds_since
 
+T = TypeVar("T")
+WORKERS = 2000
+PAST_JOBS = 100_000
 # Short, so that the run outlasts a lease and its grace. Workers call three times as often for it.
 LEASE_SECONDS = 24
 POLL_SECONDS = LEASE_SECONDS / 3
+LONG_RUN_SECONDS = LEASE_SECONDS * 1.5 + 1
 FULL_PAGE = 50
 PROJECT = """
 cmake_minimum_required(VERSION 3.20)
@@ -36,37 +43,46 @@ class Trial:
     """Half of the workers hold a job throughout, while the others take short ones."""
 
     def __init__(self, farm: Farm, client: Connection, crowd: Crowd) -> None:
-        self._client = client
+        self.farm = farm
+        self.client = client
+        self.crowd = crowd
         self._token = farm.token()
-        self._crowd = crowd
+        self._held: list[int] = []
 
     async def dispatch(self, track_id: str) -> tuple[int, float]:
         """The job, and the milliseconds until a worker had it."""
         submitted = time.time()
-        await self._client.call(self._token, "jobs", {"track_id": track_id})
-        start = await self._crowd.starts.get()
+        await self.client.call(self._token, "jobs", {"track_id": track_id})
+        start = await self.crowd.starts.get()
         return start.job_id, (start.assigned_at - submitted) * 1000
 
-    async def run(self, workers: int, seconds: float) -> Figures:
-        held = [(await self.dispatch(ENDLESS_TRACK))[0] for _ in range(workers // 2)]
+    async def prepare(self) -> None:
+        self._held = [
+            (await self.dispatch(ENDLESS_TRACK))[0] for _ in range(self.crowd.joined // 2)
+        ]
         for _ in range(FULL_PAGE):
             await self.dispatch("main")
-        figures = Figures(leases_held=len(held))
+
+    async def run(self, seconds: float) -> Figures:
+        figures = Figures(leases_held=len(self._held))
         end = time.monotonic() + seconds
         while time.monotonic() < end:
             await asyncio.sleep(0.05)
             figures.dispatch.append((await self.dispatch("main"))[1])
             await asyncio.sleep(0.05)
             asked = time.time()
-            await self._client.call(self._token, f"jobs?limit={FULL_PAGE}")
+            await self.client.call(self._token, f"jobs?limit={FULL_PAGE}")
             figures.job_list.append(milliseconds_since(asked))
-        for job_id in held:
-            job = json.loads(await self._client.call(self._token, f"jobs/{job_id}"))
+        for job_id in self._held:
+            job = json.loads(await self.client.call(self._token, f"jobs/{job_id}"))
             figures.leases_kept += (job["state"], job["attempt"]) == ("running", 1)
         return figures
 
 
-async def simulate(farm: Farm, report: object, workers: int, seconds: float) -> Figures:
+Load = Callable[[Trial], Awaitable[T]]
+
+
+async def simulate(farm: Farm, report: object, workers: int, load: Load[T]) -> T:
     crowd = Crowd(farm.site.address, farm.token("enrol"), report)
     async with asyncio.TaskGroup() as group:
         tasks = []
@@ -76,33 +92,45 @@ async def simulate(farm: Farm, report: object, workers: int, seconds: float) -> 
         while crowd.joined < workers:
             await asyncio.sleep(0.05)
         async with connect(farm.site.address) as client:
-            figures = await Trial(farm, client, crowd).run(workers, seconds)
+            trial = Trial(farm, client, crowd)
+            await trial.prepare()
+            outcome = await load(trial)
         for task in tasks:
             task.cancel()
-    return figures
+    return outcome
 
 
-def figures_of(bench: Bench, workers: int, past_jobs: int, seconds: float) -> Figures:
+def run_trial(
+    bench: Bench, workers: int, past_jobs: int, load: Load[T], server: Postgresql | None = None
+) -> T:
     """One real job comes first. Its report is that of all the others."""
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    commit_files(bench.scratch / "project", {"CMakeLists.txt": PROJECT})
     track = {"repository": bench.scratch / "project", "artifacts": ["*.bin"]}
     config = {"tracks": {"main": track, ENDLESS_TRACK: track}}
-    farm = Farm(bench, config, name=f"farm-{workers}", flags=[f"--lease-seconds={LEASE_SECONDS}"])
+    flags = [f"--lease-seconds={LEASE_SECONDS}"]
+    farm = Farm(bench, config, flags=flags, database_url=server.url if server else None)
     with farm:
         farm.add_worker()
         job = farm.wait(farm.submit())
     report = {key: job[key] for key in ("commit_id", "steps", "artifacts", "compiles")}
     if past_jobs:
-        multiply_history(farm.data, past_jobs, workers)
+        multiply_history(server or Sqlite(farm.data), past_jobs, workers)
     with farm:
-        return asyncio.run(simulate(farm, report, workers, seconds))
+        return asyncio.run(simulate(farm, report, workers, load))
+
+
+def leases_kept(subject: str, figures: Figures) -> Comparison:
+    kept, held = figures.leases_kept, figures.leases_held
+    return Comparison(f"{subject}: leases kept", "jobs", kept, "held", held, 1, more_is_better=True)
 
 
 def measure(bench: Bench) -> list[Comparison]:
-    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    commit_files(bench.scratch / "project", {"CMakeLists.txt": PROJECT})
-    few = figures_of(bench, workers=10, past_jobs=0, seconds=POLL_SECONDS)
-    many = figures_of(bench, workers=2000, past_jobs=100_000, seconds=LEASE_SECONDS * 1.5 + 1)
+    few = run_trial(bench.part("few"), 10, 0, lambda trial: trial.run(POLL_SECONDS))
+    many = run_trial(
+        bench.part("many"), WORKERS, PAST_JOBS, lambda trial: trial.run(LONG_RUN_SECONDS)
+    )
 
     peer, results = "10 workers", []
     for name, ours, theirs in (
@@ -115,5 +143,4 @@ def measure(bench: Bench) -> list[Comparison]:
             Comparison(subject, "ms", median(ours), peer, median(theirs), target=2),
             Comparison(f"{subject}, 95th percentile", "ms", worst[0], peer, worst[1]),
         ]
-    subject, kept, held = "2,000 workers: leases kept", many.leases_kept, many.leases_held
-    return [*results, Comparison(subject, "jobs", kept, "held", held, 1, more_is_better=True)]
+    return [*results, leases_kept("2,000 workers", many)]

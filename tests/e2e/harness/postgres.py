@@ -38,9 +38,9 @@ def account():
     return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": [], "cwd": "/"}
 
 
-def server_folder():
+def server_folder(parent=None):
     """Outside the test's own folder, which the server's account may be unable to reach."""
-    folder = Path(mkdtemp(prefix="kernelfarm-postgres-"))
+    folder = Path(mkdtemp(prefix="kernelfarm-postgres-", dir=parent))
     if owner := account():
         os.chown(folder, owner["user"], owner["group"])
     return folder
@@ -76,7 +76,7 @@ def free_port():
 class Postgres:
     """One empty database, whose owner is no superuser. The server's log goes into `folder`."""
 
-    def __init__(self, folder, **settings):
+    def __init__(self, folder, data_in=None, **settings):
         folder.mkdir(parents=True, exist_ok=True)
         self.log_file = folder / "postgres.log"
         self.port = free_port()
@@ -91,7 +91,7 @@ class Postgres:
             # Else a start after a crash syncs every file of the cluster, one by one.
             "recovery_init_sync_method": "syncfs",
         } | settings
-        self._folder = server_folder()
+        self._folder = server_folder(data_in)
         self._data = self._folder / "data"
         run("cp", "-a", original, self._data)
 
