@@ -40,6 +40,7 @@ Command program() {
           worker_command(),
           backup_command(),
           restore_command(),
+          migrate_command(),
           service_command(),
           completion_command(),
       }};

@@ -26,6 +26,7 @@ Command job_list_command();
 Command job_log_command();
 Command job_retry_command();
 Command job_show_command();
+Command migrate_command();
 Command restore_command();  ///< Beside `backup`.
 Command rollout_command();
 Command run_command();

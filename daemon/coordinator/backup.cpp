@@ -104,10 +104,7 @@ Result<std::uint64_t> back_up(const fs::path& data_folder, const fs::path& backu
     return fail(ErrorCode::invalid_input, "the farm of {} is in PostgreSQL", data_folder.string())
         .with_hint("Back it up with `pg_dump --format custom`, and then copy its blob store.");
   }
-  if (!is_existing_file(data_folder / database_name)) {
-    return fail(ErrorCode::invalid_input, "cannot find a database in {}", data_folder.string())
-        .with_hint("Give the coordinator's --data folder, as an account that may read it.");
-  }
+  KF_TRY(require_database_in(data_folder));
   KF_TRY(check_copy_destination(data_folder, backup));
   KF_LET(const auto lock, platform::wait_for_lock(data_folder / backup_lock_name, stop));
 

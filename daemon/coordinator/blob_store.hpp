@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "kernelfarm/blob/content_store.hpp"
@@ -19,5 +20,13 @@ blob::ContentStore content_in(std::shared_ptr<blob::ObjectStore> objects, std::s
 /// always has one, if only within the data folder. Null if the data folder itself keeps the blobs.
 Result<std::shared_ptr<blob::ObjectStore>> open_blob_store(const Options& options,
                                                            store::Store& store);
+
+/// Opens the store that a farm is moving to, which is its own or has no stamp. An empty `location`
+/// is the one within the data folder.
+Result<std::shared_ptr<blob::ObjectStore>> open_blob_store_to_fill(std::string location,
+                                                                   const fs::path& data_folder,
+                                                                   store::Store& store);
+/// Makes it the farm's, in the store and in the database.
+Result<> stamp_blob_store(const std::shared_ptr<blob::ObjectStore>& objects, store::Store& store);
 
 }  // namespace kernelfarm::coordinator

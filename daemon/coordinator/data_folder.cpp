@@ -9,6 +9,7 @@
 
 #include "blob_store.hpp"
 #include "first_tokens.hpp"
+#include "migration_marks.hpp"
 
 namespace kernelfarm::coordinator {
 namespace {
@@ -31,10 +32,18 @@ bool is_postgresql_farm(const fs::path& folder) {
   return fs::exists(folder / postgresql_mark_name, ignored);
 }
 
+Result<> require_database_in(const fs::path& folder) {
+  std::error_code ignored;
+  if (fs::is_regular_file(folder / database_name, ignored)) return {};
+  return fail(ErrorCode::invalid_input, "cannot find a database in {}", folder.string())
+      .with_hint("Give the coordinator's --data folder, as an account that may read it.");
+}
+
 Result<api::Storage> open_storage(const Options& options) {
   const fs::path& folder = options.data_folder;
   KF_LET(auto store, open_database(options));
   KF_LET(auto objects, open_blob_store(options, store));
+  warn_if_migrated(options);
   const auto open_content = [&](std::string_view name) -> Result<blob::ContentStore> {
     if (objects) return content_in(objects, name);
     return blob::ContentStore::open(folder / name);

@@ -22,6 +22,7 @@ constexpr std::string_view postgresql_mark_name = "uses-postgresql";
 constexpr std::string_view backup_lock_name = "backup.lock";
 
 bool is_postgresql_farm(const fs::path& folder);
+Result<> require_database_in(const fs::path& folder);
 
 /// Opens what a claimed data folder holds, and makes whatever a first start needs.
 Result<api::Storage> open_storage(const Options& options);

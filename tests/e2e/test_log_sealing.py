@@ -104,15 +104,11 @@ def test_retention_removes_a_sealed_log(farm, engines):
 
 
 @pytest.mark.parametrize("engines", [ON_POSTGRESQL], indirect=True)
-def test_without_a_blob_store_a_log_stays_in_the_database_until_retention(farm, engines):
+def test_without_a_blob_store_a_shared_database_seals_into_the_data_folder(farm, engines):
+    engines.blobs = farm.data / "blob-store"
     PlayedLog(farm, flags=engines.database).write(LINES).finish()
+    engines.wait_until_sealed()
     assert farm.log(1) == LINES
-    assert not any(farm.data.glob("logs/*/*"))
-
-    write_config(farm.config, {}, retention={"max_size": "1MiB"})
-    farm.restart_coordinator()
-
-    wait_until(lambda: not engines.has_drafts(), "the rows are gone")
 
 
 @pytest.mark.parametrize("engines", ["sqlite"], indirect=True)

@@ -2,6 +2,7 @@
 
 #include <iterator>
 
+#include "kernelfarm/base/digest.hpp"
 #include "kernelfarm/protocol/json.hpp"
 #include "kernelfarm/store/store.hpp"
 
@@ -15,10 +16,15 @@ Result<std::optional<std::string>> Store::blob_store_location() {
   return database_->read([](Transaction& sql) { return blob_store_location_in(sql); });
 }
 
-Result<BlobStoreRecord> Store::blob_store_record(const std::string& new_farm_id) {
+Result<BlobStoreRecord> Store::blob_store_record() {
+  constexpr std::size_t id_digits = 32;
+  constexpr std::string_view first_token =
+      "SELECT sha256 || created_at FROM tokens ORDER BY created_at, sha256 LIMIT 1";
   return database_->write([&](Transaction& sql) -> Result<BlobStoreRecord> {
+    // The copies of a database that has a past must come to the same id.
+    KF_LET(const auto past, sql.first<std::string>(first_token));
     KF_TRY(sql.run("INSERT INTO blob_store (id, farm_id) VALUES (1, ?) ON CONFLICT DO NOTHING",
-                   new_farm_id));
+                   sha256(past.value_or(random_hex(id_digits))).substr(0, id_digits)));
     return sql.one<BlobStoreRecord>("SELECT farm_id, location FROM blob_store");
   });
 }

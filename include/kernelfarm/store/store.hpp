@@ -28,6 +28,7 @@
 #include "kernelfarm/store/records.hpp"
 #include "kernelfarm/store/retention.hpp"
 #include "kernelfarm/store/rollouts.hpp"
+#include "kernelfarm/store/transfer.hpp"
 #include "kernelfarm/store/triggers.hpp"
 
 namespace kernelfarm::store {
@@ -313,6 +314,15 @@ class Store {
   Result<protocol::JobId> record_help(const std::string& helper, std::int64_t order,
                                       const protocol::HelpReport& report);
 
+  // Moving a farm.
+
+  /// Both give the first `limit` digests that sort after `after`.
+  Result<std::vector<NamedBlob>> named_artifacts(const std::string& after, int limit);
+  Result<std::vector<NamedBlob>> named_packs(const std::string& after, int limit);
+  /// Copies every table from SQLite to PostgreSQL and reads it back, all in one transaction. Fails
+  /// as `conflict` if a coordinator has ever used `target`.
+  Result<std::vector<CopiedTable>> copy_to(Store& target, const CopyProgress& on_progress);
+
   // Metrics.
 
   /// Its cost does not grow with the number of finished jobs.
@@ -350,7 +360,7 @@ class Store {
   /// stays condemned to the end of the term, as the removal may yet happen.
   Result<> end_removal(const Condemned& condemned, Removal removal);
   /// The first call gives the farm its id.
-  Result<BlobStoreRecord> blob_store_record(const std::string& new_farm_id);
+  Result<BlobStoreRecord> blob_store_record();
   Result<> record_blob_store(const std::string& location);
   /// Nothing if the farm keeps its blobs in the data folder.
   Result<std::optional<std::string>> blob_store_location();

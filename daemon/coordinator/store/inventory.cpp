@@ -1,0 +1,23 @@
+#include "kernelfarm/store/store.hpp"
+
+#include "sql.hpp"
+
+namespace kernelfarm::store {
+
+Result<std::vector<NamedBlob>> Store::named_artifacts(const std::string& after, int limit) {
+  constexpr std::string_view held = R"sql(
+      SELECT b.sha256, MAX(CASE WHEN a.report LIKE '%' || b.sha256 || '%' THEN 1 ELSE 0 END)
+      FROM job_blobs b LEFT JOIN attempts a ON a.job_id = b.job_id AND a.finished_by_worker = 1
+      WHERE b.sha256 > ? GROUP BY b.sha256 ORDER BY b.sha256 LIMIT ?)sql";
+  return database_->read([&](Transaction& sql) { return sql.all<NamedBlob>(held, after, limit); });
+}
+
+Result<std::vector<NamedBlob>> Store::named_packs(const std::string& after, int limit) {
+  constexpr std::string_view known = R"sql(
+      SELECT sha256,
+        CASE WHEN EXISTS (SELECT 1 FROM cache_entries WHERE pack_sha256 = sha256) THEN 1 ELSE 0 END
+      FROM packs WHERE sha256 > ? ORDER BY sha256 LIMIT ?)sql";
+  return database_->read([&](Transaction& sql) { return sql.all<NamedBlob>(known, after, limit); });
+}
+
+}  // namespace kernelfarm::store
