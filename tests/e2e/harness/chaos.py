@@ -4,6 +4,7 @@ import hashlib
 import random
 import time
 from collections import Counter
+from contextlib import suppress
 
 from .faults import attempt_log, parts_in, print_part
 from .link import Link
@@ -16,14 +17,10 @@ PARTS = 3
 LEASE_SECONDS = 4
 MEAN_PAUSE_SECONDS = 0.15
 STEP_LINES = [b"checkout", b"provision", b"configure", b"build", b"collect"]
-WEIGHTS = {
-    "lost reply": 33,
-    "cut": 25,
-    "stall": 25,
-    "coordinator killed": 8,
-    "worker killed": 8,
-    "cut beyond the lease": 1,
-}
+
+
+class NoServiceError(Exception):
+    """No coordinator could serve a call just now."""
 
 
 def artifacts_of(track):
@@ -36,10 +33,20 @@ def artifacts_of(track):
 class Chaos:
     """The seed fixes the faults, their targets and their lengths, but not what each one hits."""
 
+    weights = (
+        ("lost reply", 33),
+        ("cut", 25),
+        ("stall", 25),
+        ("coordinator killed", 8),
+        ("worker killed", 8),
+        ("cut beyond the lease", 1),
+    )
+
     def __init__(self, farm, repository, seed):
         self.farm = farm
         self.random = random.Random(seed)
         self.tally = Counter()
+        self.acknowledged = {}
         self.tracks = {}
         self.unfinished = set()
         self.endings = {}
@@ -54,43 +61,53 @@ class Chaos:
         repository.commit(cmake_project(scripts, in_order=True))
         tracks = {f"t{n}": repository.track(env={"TRACK": f"t{n}"}) for n in range(TRACKS)}
         farm.start(tracks, workers=0, flags=["--lease-seconds", LEASE_SECONDS])
-        for name in (f"worker-{n + 1}" for n in range(WORKERS)):
-            self.links[name] = Link(farm.url)
-            farm.add_worker(name, url=self.links[name].url)
+        for number in range(WORKERS):
+            name, urls = f"worker-{number + 1}", farm.url.split(",")
+            self.links[name] = [Link(url) for url in (urls[::-1] if number % 2 else urls)]
+            farm.add_worker(name, url=",".join(link.url for link in self.links[name]))
 
     def close(self):
-        for link in self.links.values():
-            link.close()
+        for links in self.links.values():
+            for link in links:
+                link.close()
 
     def run(self, faults):
         """Keeps every worker busy through the faults, and then lets the farm finish."""
         for _ in range(faults):
-            while len(self.unfinished) <= WORKERS:
-                self._submit()
+            with suppress(NoServiceError):
+                while len(self.unfinished) <= WORKERS:
+                    self._submit()
             time.sleep(self.random.uniform(0, 2 * MEAN_PAUSE_SECONDS))
-            self._strike()
-            self._tend()
+            fault = self._draw()
+            self.tally[fault] += 1
+            self._strike(fault)
+            with suppress(NoServiceError):
+                self._tend()
+        self._finish()
+
+    def _finish(self):
         wait_until(lambda: self._tend() or not self.unfinished, "every job has ended")
 
     def _submit(self):
-        """Sends each job twice under one key."""
+        """Sends each job twice under one key. If that breaks off, the next call repeats it."""
         number = len(self.tracks)
         request, key = {"track_id": f"t{number % TRACKS}"}, {"Idempotency-Key": f"job-{number}"}
-        (job_id,) = {
-            self.farm.api("POST", "/api/v1/jobs", request, headers=key).json["id"] for _ in range(2)
-        }
+        for _ in range(2):
+            job_id = self.farm.api("POST", "/api/v1/jobs", request, headers=key).json["id"]
+            assert self.acknowledged.setdefault(number, job_id) == job_id, "a key made two jobs"
         assert job_id not in self.tracks
         self.tracks[job_id] = request["track_id"]
         self.unfinished.add(job_id)
 
-    def _strike(self):
-        (fault,) = self.random.choices(list(WEIGHTS), WEIGHTS.values())
+    def _draw(self):
+        return self.random.choices(*zip(*self.weights, strict=True))[0]
+
+    def _strike(self, fault):
         name = self.random.choice(list(self.links))
         seconds = self.random.uniform(0.02, 0.5)
-        link = self.links[name]
-        self.tally[fault] += 1
         if fault == "lost reply":
-            link.lose_reply()
+            for link in self.links[name]:
+                link.lose_reply()
         elif fault == "coordinator killed":
             self.farm.coordinator.kill()
             time.sleep(seconds / 2)
@@ -100,7 +117,8 @@ class Chaos:
             self.farm.workers[name].kill()
             self.farm.workers[name].start()
         else:
-            link.stall() if fault == "stall" else link.cut()
+            for link in self.links[name]:
+                link.stall() if fault == "stall" else link.cut()
             until = time.monotonic() + (2 * LEASE_SECONDS if "lease" in fault else seconds)
             self.mend_at[name] = max(until, self.mend_at.get(name, 0))
 
@@ -108,12 +126,13 @@ class Chaos:
         """Mends the links that are due, and notes what a user could see now."""
         for name, due in list(self.mend_at.items()):
             if due <= time.monotonic():
-                self.links[name].mend()
+                for link in self.links[name]:
+                    link.mend()
                 del self.mend_at[name]
         for worker in self.farm.get("/api/v1/workers").json["workers"]:
             self.farm.workers[worker["name"]].check_running()
             if worker.get("quarantined"):
-                self.farm.cli("workers", "resume", worker["name"])
+                self.farm.cli("workers", "resume", worker["name"], expect=None)
         for job_id in list(self.unfinished):
             job = self.farm.job(job_id)
             if job["state"] == "running":
@@ -127,8 +146,7 @@ class Chaos:
 
     def audit(self):
         """Checks every job, and returns the counts of faults, jobs and attempts."""
-        newest = self.farm.get("/api/v1/jobs").json["jobs"][0]
-        assert newest["id"] == len(self.tracks), "a job was made twice"
+        assert self._listed_jobs() == sorted(self.tracks), "a job was lost, or made twice"
         for job_id, ending in self.endings.items():
             assert self.farm.job(job_id) == ending, f"job {job_id} changed after its end"
             self._audit_attempts(ending)
@@ -136,6 +154,13 @@ class Chaos:
                 self._audit_results(ending)
             self.tally[f"jobs {ending['state']}"] += 1
         return dict(sorted(self.tally.items()))
+
+    def _listed_jobs(self):
+        ids, query = [], ""
+        while page := self.farm.get(f"/api/v1/jobs{query}").json["jobs"]:
+            ids += [job["id"] for job in page]
+            query = f"?cursor={ids[-1]}"
+        return sorted(ids)
 
     def _audit_attempts(self, job):
         states = [attempt["state"] for attempt in job["attempts"]]
