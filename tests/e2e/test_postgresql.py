@@ -2,9 +2,10 @@
 
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import Postgres, cmake_project, kernelfarm, program, run, write_config
+from harness import Postgres, cmake_project, kernelfarm, program, run, wait_until, write_config
 from harness.faults import numbered_project, parts_in
 from harness.link import Link
 from harness.postgres import free_port
@@ -91,6 +92,24 @@ def test_a_commit_whose_answer_is_lost_is_not_repeated(farm, postgres, repositor
     assert postgres.query("SELECT COUNT(*) FROM browser_sessions") == "1"
     assert farm.api("POST", "/api/v1/session").status == 200
     link.close()
+
+
+def test_an_outage_between_a_claim_and_its_plan_costs_no_attempt(farm, postgres, tracks):
+    farm.start(tracks, flags=["--database", postgres.url])
+
+    def cancel_query_waiting_for(event):
+        query = f"SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = '{event}'"
+        wait_until(lambda: postgres.query(query), f"a query waits for {event}")
+
+    with ThreadPoolExecutor() as background:
+        background.submit(postgres.query, "LOCK past_compiles; SELECT pg_sleep(120)")
+        sleepers = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+        wait_until(lambda: postgres.query(sleepers), "a table that plans need is locked")
+        job_id = farm.submit()
+        cancel_query_waiting_for("relation")
+        cancel_query_waiting_for("PgSleep")
+
+    assert farm.wait(job_id)["attempt"] == 1
 
 
 @pytest.mark.parametrize("source", ["PGPASSWORD", "PGPASSFILE"])

@@ -65,6 +65,7 @@ Result<> end_help(Farm& farm, const std::string& helper, std::int64_t order,
 Result<> deliver_help(Farm& farm, const protocol::WorkerFacts& helper, std::int64_t id,
                       protocol::WantedState& wanted) {
   Result<protocol::HelpOrder> order = help_order(farm, helper, id);
+  if (order.failed_with(ErrorCode::unreachable)) return order.error();
   if (!order) {
     const Error fault = order.error().within("the coordinator cannot plan the compile");
     const Result<> ended = end_help(farm, helper.name, id, {.problem = fault.text()});

@@ -102,6 +102,8 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
     KF_LET(const protocol::Job job, farm_.store.job(attempt.job_id));
     Result<protocol::Plan> plan = plan_on(farm_, job, present_.facts);
     if (plan) return protocol::Assignment{.attempt = attempt, .plan = *std::move(plan)};
+    // The database's outage is no fault of the job, which the worker's next call gets.
+    if (plan.failed_with(ErrorCode::unreachable)) return plan.error();
 
     const Error fault = plan.error().within("the coordinator cannot plan the job");
     KF_LET(const auto ending, farm_.store.give_up({call_.worker, attempt}, fault.text()));
