@@ -513,6 +513,15 @@ paths:
       summary: Stop a rollout, and withdraw its own pushes
       responses: *rollout
 
+  /api/v1/pools:
+    get:
+      summary: List the Slurm pools and their allocations
+      responses:
+        "200":
+          description: The configured pools, then any removed one that still has an allocation.
+          content: {application/json: {schema: {$ref: "#/components/schemas/PoolList"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+
   /api/v1/tokens:
     post:
       summary: Create a token
@@ -1355,6 +1364,37 @@ components:
       type: object
       properties:
         workers: {type: array, items: {$ref: "#/components/schemas/Worker"}}
+
+    PoolList:
+      type: object
+      properties:
+        pools: {type: array, items: {$ref: "#/components/schemas/Pool"}}
+
+    Pool:
+      type: object
+      properties:
+        name: {type: string}
+        service_env_id: {type: string}
+        platform: {type: string}
+        partition: {type: [string, "null"]}
+        max_workers: {type: integer}
+        problem: {type: [string, "null"], description: "Its last failure, until a worker enrols."}
+        paused_until: {type: [string, "null"], format: date-time}
+        allocations:
+          type: array
+          description: Newest first, with the last 20 that finished.
+          items: {$ref: "#/components/schemas/Allocation"}
+
+    Allocation:
+      type: object
+      properties:
+        worker: {type: string}
+        state: {enum: [submitting, pending, starting, working, cancelling, ended, cancelled, failed]}
+        slurm_job_id: {type: [integer, "null"]}
+        node: {type: [string, "null"]}
+        reason: {type: [string, "null"], description: "Why it is pending, or why it finished."}
+        created_at: {type: string, format: date-time}
+        finished_at: {type: [string, "null"], format: date-time}
 
     Worker:
       type: object

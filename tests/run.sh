@@ -22,6 +22,7 @@ ctest --test-dir build/release --output-on-failure --parallel "$(nproc)" --no-te
 if [ "${1:-}" = --all ]; then
   apt_install postgresql
   apt_install chromium chromium-driver python3-selenium
+  apt_install_stopped iproute2 munge slurm-client slurmctld slurmd
   apt_install msitools wine wine64 wixl zip
   command -v pwsh >/dev/null || conda_install powershell powershell >/dev/null ||
     lacking pwsh "the PowerShell tests"

@@ -24,6 +24,7 @@ Command program() {
            .commands = {workers_list_command(), workers_drain_command(), workers_resume_command(),
                         workers_revoke_command(), workers_readmit_command()}},
           coordinators_command(),
+          pools_command(),
           {.name = "sdk",
            .summary = "Manage SDKs",
            .commands = {sdk_add_command(), sdk_push_command(), sdk_list_command(),

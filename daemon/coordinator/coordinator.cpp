@@ -111,6 +111,8 @@ class ServingCoordinator final : public Coordinator {
     chores_.for_farm("send statuses", often,
                      [this](Stop stop) { return api_.send_statuses(stop); });
     chores_.for_farm("advance rollouts", often, [this](Stop) { return api_.advance_rollouts(); });
+    chores_.for_farm("tend the pools", std::chrono::seconds(1),
+                     [this](Stop stop) { return api_.tend_pools(stop); });
     chores_.for_farm("apply retention", seldom,
                      [this](Stop stop) { return apply_retention(stop); });
     chores_.for_farm("sweep the compile cache", seldom,

@@ -41,6 +41,20 @@ apt_install() {
     apt-get install -y -qq --no-install-recommends -o Dpkg::Use-Pty=0 "${missing[@]}" >/dev/null
 }
 
+# apt_install_stopped PACKAGE…: as apt_install, for servers that only tests start. Debian would
+# start each package's service, now and at every boot.
+apt_install_stopped() (
+  local name policy=/usr/sbin/policy-rc.d missing=()
+  for name in "$@"; do is_installed "$name" || missing+=("$name"); done
+  [ "${#missing[@]}" -gt 0 ] || return 0
+  if [ ! -e "$policy" ] && command -v apt-get >/dev/null; then
+    trap 'as_root rm -f /usr/sbin/policy-rc.d' EXIT
+    printf '#!/bin/sh\nexit 101\n' | as_root install -m 755 /dev/stdin "$policy"
+  fi
+  apt_install "${missing[@]}"
+  for name in "${missing[@]}"; do as_root systemctl disable "$name" 2>/dev/null || true; done
+)
+
 # conda_install NAME SPEC…: prints a prefix that holds conda-forge's SPECs, made on first use.
 # Fails where micromamba is missing.
 conda_install() {

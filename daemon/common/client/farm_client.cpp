@@ -217,6 +217,10 @@ Result<protocol::CoordinatorList> FarmClient::coordinators() {
   return ask<protocol::CoordinatorList>({.path = "/api/v1/coordinators"});
 }
 
+Result<protocol::PoolList> FarmClient::pools() {
+  return ask<protocol::PoolList>({.path = "/api/v1/pools"});
+}
+
 Result<protocol::WorkerList> FarmClient::workers() {
   return ask<protocol::WorkerList>({.path = "/api/v1/workers"});
 }

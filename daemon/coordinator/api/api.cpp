@@ -78,7 +78,7 @@ net::Reply Api::handle(const net::Request& request) {
 
 void Api::reconfigure(config::Config config) {
   farm_->reconfigure(std::move(config));
-  farm_->wakeups.changes.note({Subject::jobs, Subject::sdks});
+  farm_->wakeups.changes.note({Subject::jobs, Subject::workers, Subject::sdks});
   warn_of_ignored_sdks(*farm_);
 }
 

@@ -70,6 +70,9 @@ net::Reply report_install(const Call& call);
 net::Reply list_coordinators(const Call& call);
 net::Reply report_health(const Call& call);
 
+// pools.cpp
+net::Reply list_pools(const Call& call);
+
 // workers.cpp
 net::Reply list_workers(const Call& call);
 net::Reply drain_workers(const Call& call);

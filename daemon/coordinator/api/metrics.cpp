@@ -12,6 +12,7 @@
 #include "kernelfarm/store/figures.hpp"
 
 #include "handlers.hpp"
+#include "pools.hpp"
 #include "responses.hpp"
 
 namespace kernelfarm::api {
@@ -194,17 +195,45 @@ void expose_coordinators(Exposition& out, const protocol::CoordinatorList& list)
           {{"", static_cast<double>(list.differing_sections.size())}});
 }
 
+void expose_pools(Exposition& out, const std::vector<protocol::Pool>& pools,
+                  const std::vector<Tally>& tallies) {
+  Samples present;
+  Samples past;
+  Samples most;
+  Samples failing;
+  for (const protocol::Pool& pool : pools) {
+    for (const auto& [state, name] : enum_names<protocol::AllocationState>()) {
+      const LabelValues labels = join({pool.name, name}, ",");
+      if (is_finished(state)) {
+        past[labels] = 0;
+      } else {
+        present[labels] = static_cast<double>(
+            std::ranges::count(pool.allocations, state, &protocol::Allocation::state));
+      }
+    }
+    most[pool.name] = pool.max_workers;
+    failing[pool.name] = pool.problem ? 1 : 0;
+  }
+  out.add("gauge", {"pool_allocations", "pool,state", "Slurm allocations under way."}, present);
+  out.add("gauge", {"pool_max_workers", "pool", "The most that a pool may have."}, most);
+  out.add("gauge", {"pool_failing", "pool", "1 from a failure until a worker enrols."}, failing);
+  out.add("counter", {"pool_allocations_total", "pool,state", "Allocations that have finished."},
+          totals_of(tallies, Measure::allocation, std::move(past)));
+}
+
 }  // namespace
 
 net::Reply report_metrics(const Call& call) {
   KF_LET(const store::Figures figures, call.farm.store.figures());
   KF_LET(const auto workers, call.farm.store.workers());
   KF_LET(const auto coordinators, call.farm.membership.list());
+  KF_LET(const protocol::PoolList pools, describe_pools(call.farm));
   Exposition out;
   expose_present(out, figures.queues, workers);
   expose_past(out, figures.tallies);
   expose_compiles(out, figures);
   expose_coordinators(out, coordinators);
+  expose_pools(out, pools.pools, figures.tallies);
   return respond("text/plain; version=0.0.4; charset=utf-8", out.take());
 }
 

@@ -8,6 +8,7 @@
 #include "handlers.hpp"
 #include "help.hpp"
 #include "packs.hpp"
+#include "pools.hpp"
 #include "responses.hpp"
 
 namespace kernelfarm::api {
@@ -46,8 +47,10 @@ struct OffersPoll {
 
 net::Reply await_offers(Farm& farm, const OffersPoll& poll) {
   auto watch = farm.wakeups.watch_offers(poll.lease.attempt.job_id);
+  const auto config = farm.config();
+  KF_LET(const auto on_call, helpers_on_call(farm, *config));
   KF_LET(protocol::OfferList list,
-         farm.store.offers(poll.lease, poll.on_branch, farm.config()->cache.trusted_workers));
+         farm.store.offers(poll.lease, poll.on_branch, config->cache.trusted_workers, on_call));
   list.revision = revision_of(list);
   const Duration left = poll.patience - poll.waited.elapsed();
   if (list.revision != poll.seen || left <= Duration::zero()) return respond_json(list);

@@ -51,6 +51,7 @@ const std::vector<Route>& routes() {
       {"POST", "/api/v1/workers/resume", Scope::operate, resume_workers},
       {"POST", "/api/v1/workers/{name}/revoke", Scope::admin, revoke_worker},
       {"POST", "/api/v1/workers/{name}/readmit", Scope::admin, readmit_worker},
+      {"GET", "/api/v1/pools", Scope::read, list_pools},
 
       {"POST", "/api/v1/tokens", Scope::admin, create_token},
       {"GET", "/api/v1/tokens", Scope::admin, list_tokens},

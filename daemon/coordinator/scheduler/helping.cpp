@@ -8,13 +8,6 @@
 namespace kernelfarm::scheduler {
 namespace {
 
-bool has_room(const Helper& helper, const protocol::CompileCost& expected) {
-  const bool memory_fits =
-      helper.memory_bytes == 0 ||
-      helper.memory_taken_bytes + expected.peak_memory_bytes <= helper.memory_bytes;
-  return helper.idle && helper.compiles < helper.cores && memory_fits;
-}
-
 /// Ties go to the first, so the same few workers keep helping and already have the SDKs.
 Helper* least_busy_for(const LedJob& job, const OpenOffer& offer, std::vector<Helper>& helpers) {
   Helper* best = nullptr;
@@ -27,6 +20,13 @@ Helper* least_busy_for(const LedJob& job, const OpenOffer& offer, std::vector<He
 }
 
 }  // namespace
+
+bool has_room(const Helper& helper, const protocol::CompileCost& expected) {
+  const bool memory_fits =
+      helper.memory_bytes == 0 ||
+      helper.memory_taken_bytes + expected.peak_memory_bytes <= helper.memory_bytes;
+  return helper.idle && helper.compiles < helper.cores && memory_fits;
+}
 
 bool may_help(const Helper& helper, const LedJob& job) {
   if (helper.crew != job.crew || helper.name == job.leader) return false;
@@ -50,8 +50,7 @@ std::vector<Pairing> pair_up(const std::vector<LedJob>& jobs, std::vector<OpenOf
   for (const OpenOffer& offer : offers) {
     Helper* const helper = least_busy_for(jobs[offer.job], offer, helpers);
     if (helper == nullptr) continue;
-    ++helper->compiles;
-    helper->memory_taken_bytes += offer.expected.peak_memory_bytes;
+    helper->take(offer.expected);
     pairings.push_back({.offer = offer.id, .helper = helper->name});
   }
   return pairings;

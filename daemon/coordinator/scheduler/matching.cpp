@@ -112,7 +112,7 @@ std::string waiting_for(const Demand& demand, const std::vector<PoolStatus>& poo
   const std::string able = fmt::format("{}{}{}", demand.sandbox ? "sandboxed " : "", worker,
                                        some_take_no_patches ? " that takes patches" : "");
   const std::string place = place_in_line(jobs_ahead);
-  if (total.busy + total.declining + total.drained + total.quarantined < total.online) {
+  if (total.idle() > 0) {
     return fmt::format("an idle {} {}; {}", able, about_to_take_work, place);
   }
   return fmt::format("every {} is {}; {}", able, hindrances_of(total), place);

@@ -6,6 +6,7 @@
 #include "kernelfarm/scheduler/blame.hpp"
 #include "kernelfarm/store/store.hpp"
 
+#include "allocations.hpp"
 #include "branch_builds.hpp"
 #include "condemned.hpp"
 #include "job_queries.hpp"
@@ -85,9 +86,25 @@ Result<> note_refused_patch(Transaction& sql, const Lease& lease, const protocol
       lease.attempt.job_id, lease.worker);
 }
 
+/// Handing back costs no attempt, so a job that fits no allocation would go round for ever.
+Result<scheduler::Verdict> verdict_on(Transaction& sql, const Lease& lease,
+                                      const protocol::Job& job, const protocol::Outcome& outcome,
+                                      scheduler::Retry retry) {
+  if (outcome.state == protocol::JobState::queued) {
+    KF_LET(auto reason, outgrown_allocations(sql, lease));
+    if (reason) {
+      return scheduler::judge({.state = protocol::JobState::errored,
+                               .reason = std::move(reason),
+                               .report = outcome.report},
+                              standing_of(job), scheduler::Retry::cannot_help);
+    }
+  }
+  return scheduler::judge(outcome, standing_of(job), retry);
+}
+
 Result<Ending> end_attempt(Transaction& sql, const Lease& lease, const protocol::Job& job,
                            const protocol::Outcome& outcome, scheduler::Retry retry) {
-  scheduler::Verdict verdict = scheduler::judge(outcome, standing_of(job), retry);
+  KF_LET(scheduler::Verdict verdict, verdict_on(sql, lease, job, outcome, retry));
   if (verdict.job == protocol::JobState::failed) {
     KF_TRY(compare_with_branch(sql, job, verdict.report.summary));
   }

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <chrono>
 #include <iterator>
-#include <map>
 #include <set>
 
 #include "kernelfarm/store/store.hpp"
@@ -22,17 +21,6 @@ struct VoidOrder {
   bool unanswered = false;
 };
 BOOST_DESCRIBE_STRUCT(VoidOrder, (), (id, offer_id, helper, unanswered))
-
-struct OpenOfferRow {
-  std::int64_t id = 0;
-  protocol::JobId job_id = 0;
-  int attempt = 0;
-  bool on_branch = false;
-  std::int64_t expected_milliseconds = 0;
-  std::uint64_t expected_bytes = 0;
-};
-BOOST_DESCRIBE_STRUCT(OpenOfferRow, (),
-                      (id, job_id, attempt, on_branch, expected_milliseconds, expected_bytes))
 
 /// The attempts that have left rows behind, and have ended or are being cancelled.
 Result<std::vector<protocol::AttemptId>> attempts_past_help(Transaction& sql) {
@@ -66,32 +54,17 @@ Result<std::vector<VoidOrder>> void_orders(Transaction& sql) {
 
 Result<std::vector<scheduler::Pairing>> due_pairings(Transaction& sql,
                                                      const TrustedWorkers& trusted) {
-  KF_LET(const auto rows,
-         sql.all<OpenOfferRow>("SELECT id, job_id, attempt, on_branch, expected_milliseconds, "
-                               "expected_bytes FROM offers WHERE state = 'open' ORDER BY id"));
-  std::vector<scheduler::LedJob> jobs;
-  std::map<std::pair<protocol::AttemptId, bool>, std::size_t> places;
+  KF_LET(auto open, open_offers(sql, trusted));
   std::set<scheduler::Crew> crews;
-  std::vector<scheduler::OpenOffer> offers;
-  offers.reserve(rows.size());
-  for (const OpenOfferRow& row : rows) {
-    const protocol::AttemptId attempt{row.job_id, row.attempt};
-    const auto [place, is_new] = places.try_emplace({attempt, row.on_branch}, jobs.size());
-    if (is_new) {
-      KF_LET(jobs.emplace_back(), led_job(sql, attempt, row.on_branch, trusted));
-      crews.insert(jobs.back().crew);
-    }
-    const double seconds = static_cast<double>(row.expected_milliseconds) / 1000;
-    offers.push_back(
-        {.id = row.id, .job = place->second, .expected = {seconds, row.expected_bytes}});
+  for (const scheduler::LedJob& job : open.jobs) {
+    crews.insert(job.crew);
   }
-
   std::vector<scheduler::Helper> helpers;
   for (const scheduler::Crew& crew : crews) {
     KF_LET(auto members, helpers_in(sql, crew, trusted));
     std::ranges::move(members, std::back_inserter(helpers));
   }
-  return scheduler::pair_up(jobs, std::move(offers), std::move(helpers));
+  return scheduler::pair_up(open.jobs, std::move(open.offers), std::move(helpers));
 }
 
 Result<bool> needs_arranging(Transaction& sql, const TrustedWorkers& trusted) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <utility>
 
 #include "kernelfarm/scheduler/trust.hpp"
 
@@ -36,6 +37,17 @@ BOOST_DESCRIBE_STRUCT(HelperRow, (),
                       (name, takes_patches, is_free, cores, memory_bytes, compiles,
                        memory_taken_bytes))
 
+struct OpenOfferRow {
+  std::int64_t id = 0;
+  protocol::JobId job_id = 0;
+  int attempt = 0;
+  bool on_branch = false;
+  std::int64_t expected_milliseconds = 0;
+  std::uint64_t expected_bytes = 0;
+};
+BOOST_DESCRIBE_STRUCT(OpenOfferRow, (),
+                      (id, job_id, attempt, on_branch, expected_milliseconds, expected_bytes))
+
 bool is_trusted(const std::string& name, const scheduler::Crew& crew, bool takes_patches,
                 const TrustedWorkers& trusted) {
   return scheduler::is_trusted_with_branch(
@@ -47,10 +59,7 @@ Result<> reserve_for_queued_jobs(Transaction& sql, std::vector<scheduler::Helper
   std::map<scheduler::Pool, bool> has_job_waiting;
   for (scheduler::Helper& helper : helpers) {
     if (!helper.idle) continue;
-    const scheduler::Pool pool{.service_env_id = helper.crew.service_env_id,
-                               .platform = helper.crew.platform,
-                               .sandboxed = helper.crew.sandboxed,
-                               .takes_patches = helper.takes_patches};
+    const scheduler::Pool pool = helper.pool();
     const auto [answer, is_new] = has_job_waiting.try_emplace(pool);
     if (is_new) {
       KF_LET(const auto job, next_job_for(sql, helper.name, pool));
@@ -82,6 +91,27 @@ Result<scheduler::LedJob> led_job(Transaction& sql, protocol::AttemptId attempt,
       .leader_trusted = is_trusted(leader.name, crew, leader.takes_patches, trusted),
       .priority = leader.priority,
       .declined_by = {declined.begin(), declined.end()}};
+}
+
+Result<scheduler::OpenOffers> open_offers(Transaction& sql, const TrustedWorkers& trusted) {
+  KF_LET(const auto rows,
+         sql.all<OpenOfferRow>("SELECT id, job_id, attempt, on_branch, expected_milliseconds, "
+                               "expected_bytes FROM offers WHERE state = 'open' ORDER BY id"));
+  std::vector<scheduler::LedJob> jobs;
+  std::map<std::pair<protocol::AttemptId, bool>, std::size_t> places;
+  std::vector<scheduler::OpenOffer> offers;
+  offers.reserve(rows.size());
+  for (const OpenOfferRow& row : rows) {
+    const protocol::AttemptId attempt{row.job_id, row.attempt};
+    const auto [place, is_new] = places.try_emplace({attempt, row.on_branch}, jobs.size());
+    if (is_new) {
+      KF_LET(jobs.emplace_back(), led_job(sql, attempt, row.on_branch, trusted));
+    }
+    const double seconds = static_cast<double>(row.expected_milliseconds) / 1000;
+    offers.push_back(
+        {.id = row.id, .job = place->second, .expected = {seconds, row.expected_bytes}});
+  }
+  return scheduler::OpenOffers{.jobs = std::move(jobs), .offers = std::move(offers)};
 }
 
 Result<std::vector<scheduler::Helper>> helpers_in(Transaction& sql, const scheduler::Crew& crew,

@@ -14,6 +14,8 @@ namespace kernelfarm::store {
 Result<scheduler::LedJob> led_job(Transaction& sql, protocol::AttemptId attempt, bool on_branch,
                                   const TrustedWorkers& trusted);
 
+Result<scheduler::OpenOffers> open_offers(Transaction& sql, const TrustedWorkers& trusted);
+
 /// The crew's online workers that help, by name, without the drained and the quarantined.
 Result<std::vector<scheduler::Helper>> helpers_in(Transaction& sql, const scheduler::Crew& crew,
                                                   const TrustedWorkers& trusted);

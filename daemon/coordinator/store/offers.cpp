@@ -23,9 +23,11 @@ struct OfferRow {
 BOOST_DESCRIBE_STRUCT(OfferRow, (), (key, state, helper, report))
 
 Result<bool> has_helpers(Transaction& sql, const Lease& lease, bool on_branch,
-                         const TrustedWorkers& trusted) {
+                         const TrustedWorkers& trusted,
+                         const std::vector<scheduler::Helper>& on_call) {
   KF_LET(const auto job, led_job(sql, lease.attempt, on_branch, trusted));
-  KF_LET(const auto helpers, helpers_in(sql, job.crew, trusted));
+  KF_LET(auto helpers, helpers_in(sql, job.crew, trusted));
+  helpers.insert(helpers.end(), on_call.begin(), on_call.end());
   return std::ranges::any_of(helpers,
                              [&](const auto& helper) { return scheduler::may_help(helper, job); });
 }
@@ -58,7 +60,8 @@ Result<> Store::offer(const Lease& lease, const protocol::Offering& offering) {
 }
 
 Result<protocol::OfferList> Store::offers(const Lease& lease, bool on_branch,
-                                          const TrustedWorkers& trusted) {
+                                          const TrustedWorkers& trusted,
+                                          const std::vector<scheduler::Helper>& on_call) {
   return database_->read([&](Transaction& sql) -> Result<protocol::OfferList> {
     KF_TRY(require_lease(sql, lease));
     KF_LET(const auto rows, sql.all<OfferRow>("SELECT compile_key, state, helper, report "
@@ -66,7 +69,7 @@ Result<protocol::OfferList> Store::offers(const Lease& lease, bool on_branch,
                                               "ORDER BY id",
                                               lease.attempt.job_id, lease.attempt.number));
     protocol::OfferList list;
-    KF_LET(list.has_helpers, has_helpers(sql, lease, on_branch, trusted));
+    KF_LET(list.has_helpers, has_helpers(sql, lease, on_branch, trusted, on_call));
     for (const OfferRow& row : rows) {
       protocol::OfferStatus& status = list.offers.emplace_back(
           protocol::OfferStatus{.key = row.key, .state = row.state, .helper = row.helper});

@@ -3,6 +3,8 @@
 #include "kernelfarm/scheduler/blame.hpp"
 #include "kernelfarm/store/store.hpp"
 
+#include "allocations.hpp"
+
 namespace kernelfarm::store {
 namespace {
 
@@ -28,42 +30,6 @@ struct DemandRow {
   std::string architecture;
 };
 BOOST_DESCRIBE_STRUCT(DemandRow, (), (service_env_id, system, architecture))
-
-Result<std::vector<scheduler::PoolStatus>> pools_in(Transaction& sql,
-                                                    const std::string& environment) {
-  constexpr std::string_view census = R"sql(
-      SELECT platform, sandboxed, takes_patches, COUNT(*),
-             COUNT(CASE WHEN state = 'busy' THEN 1 END),
-             COUNT(CASE WHEN state = 'free' THEN declining END),
-             MIN(CASE WHEN state = 'free' THEN name || ': ' || declining END),
-             COUNT(CASE WHEN state = 'drained' THEN 1 END),
-             COUNT(CASE WHEN state = 'quarantined' THEN 1 END),
-             MIN(CASE WHEN state = 'quarantined' THEN name || ': ' || quarantine END)
-      FROM (SELECT w.name, w.platform, w.sandboxed, w.takes_patches, w.declining, w.quarantine,
-                   CASE WHEN w.drained = 1 THEN 'drained'
-                        WHEN w.quarantined_until > ? THEN 'quarantined'
-                        WHEN a.worker IS NOT NULL THEN 'busy' ELSE 'free' END AS state
-            FROM workers w LEFT JOIN attempts a ON a.worker = w.name AND a.state = 'running'
-            WHERE w.service_env_id = ? AND w.online_until > ?) AS online
-      GROUP BY platform, sandboxed, takes_patches ORDER BY platform, sandboxed, takes_patches)sql";
-  KF_LET(const auto rows, sql.all<PoolRow>(census, sql.now(), environment, sql.now()));
-  std::vector<scheduler::PoolStatus> pools;
-  pools.reserve(rows.size());
-  for (const PoolRow& row : rows) {
-    pools.push_back({.pool = {.service_env_id = environment,
-                              .platform = row.platform,
-                              .sandboxed = row.sandboxed,
-                              .takes_patches = row.takes_patches},
-                     .online = row.online,
-                     .busy = row.busy,
-                     .declining = row.declining,
-                     .excuse = row.excuse,
-                     .drained = row.drained,
-                     .quarantined = row.quarantined,
-                     .charge = row.charge});
-  }
-  return pools;
-}
 
 /// The pool of a worker that could start such a job now. Unlike a census, it stops at the first.
 Result<std::optional<scheduler::Pool>> idle_pool_for(Transaction& sql,
@@ -101,6 +67,42 @@ Result<std::int64_t> count_ahead(Transaction& sql, const scheduler::Demand& dema
 }
 
 }  // namespace
+
+Result<std::vector<scheduler::PoolStatus>> pools_in(Transaction& sql,
+                                                    const std::string& environment) {
+  constexpr std::string_view census = R"sql(
+      SELECT platform, sandboxed, takes_patches, COUNT(*),
+             COUNT(CASE WHEN state = 'busy' THEN 1 END),
+             COUNT(CASE WHEN state = 'free' THEN declining END),
+             MIN(CASE WHEN state = 'free' THEN name || ': ' || declining END),
+             COUNT(CASE WHEN state = 'drained' THEN 1 END),
+             COUNT(CASE WHEN state = 'quarantined' THEN 1 END),
+             MIN(CASE WHEN state = 'quarantined' THEN name || ': ' || quarantine END)
+      FROM (SELECT w.name, w.platform, w.sandboxed, w.takes_patches, w.declining, w.quarantine,
+                   CASE WHEN w.drained = 1 THEN 'drained'
+                        WHEN w.quarantined_until > ? THEN 'quarantined'
+                        WHEN a.worker IS NOT NULL THEN 'busy' ELSE 'free' END AS state
+            FROM workers w LEFT JOIN attempts a ON a.worker = w.name AND a.state = 'running'
+            WHERE w.service_env_id = ? AND w.online_until > ?) AS online
+      GROUP BY platform, sandboxed, takes_patches ORDER BY platform, sandboxed, takes_patches)sql";
+  KF_LET(const auto rows, sql.all<PoolRow>(census, sql.now(), environment, sql.now()));
+  std::vector<scheduler::PoolStatus> pools;
+  pools.reserve(rows.size());
+  for (const PoolRow& row : rows) {
+    pools.push_back({.pool = {.service_env_id = environment,
+                              .platform = row.platform,
+                              .sandboxed = row.sandboxed,
+                              .takes_patches = row.takes_patches},
+                     .online = row.online,
+                     .busy = row.busy,
+                     .declining = row.declining,
+                     .excuse = row.excuse,
+                     .drained = row.drained,
+                     .quarantined = row.quarantined,
+                     .charge = row.charge});
+  }
+  return pools;
+}
 
 Result<std::optional<protocol::JobId>> next_job_for(Transaction& sql, const std::string& worker,
                                                     const scheduler::Pool& pool,
@@ -149,7 +151,12 @@ Result<std::string> QueueView::waiting_for(const protocol::Job& job) {
   KF_LET(const auto pools, pools_that_explain(demand));
   KF_LET(const std::int64_t ahead,
          count_ahead(*sql_, demand, {.id = job.id, .priority = job.request.priority}));
-  return scheduler::waiting_for(demand, pools, ahead);
+  std::string sentence = scheduler::waiting_for(demand, pools, ahead);
+  if (scheduler::is_about_to_start(sentence)) return sentence;
+  if (!allocations_) {
+    KF_LET(allocations_, all_allocations(*sql_));
+  }
+  return sentence + scheduler::news_of_pools(demand, *allocations_, sql_->now());
 }
 
 Result<std::vector<scheduler::PoolStatus>> QueueView::pools_that_explain(

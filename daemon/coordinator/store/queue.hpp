@@ -1,7 +1,9 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
+#include "kernelfarm/scheduler/allocations.hpp"
 #include "kernelfarm/scheduler/matching.hpp"
 
 #include "sql.hpp"
@@ -10,6 +12,10 @@ namespace kernelfarm::store {
 
 /// What becomes of a job that another transaction is claiming.
 enum class Contested { counts, is_skipped };
+
+/// What the environment's online workers are doing.
+Result<std::vector<scheduler::PoolStatus>> pools_in(Transaction& sql,
+                                                    const std::string& environment);
 
 /// The queued job that this worker of the pool should take. It passes over a job that is pausing,
 /// and for a while over one that errored on it and that another worker could try.
@@ -29,6 +35,7 @@ class QueueView {
 
   Transaction* sql_;
   std::map<std::string, std::vector<scheduler::PoolStatus>> pools_by_environment_;
+  std::optional<scheduler::Allocations> allocations_;
 };
 
 }  // namespace kernelfarm::store

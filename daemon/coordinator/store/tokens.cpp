@@ -21,8 +21,8 @@ BOOST_DESCRIBE_STRUCT(TokenRow, (), (name, scopes, service_env_id, created_at, e
 
 constexpr std::string_view token_rows =
     "SELECT name, scopes, service_env_id, created_at, expires_at, revoked FROM tokens";
-/// Workers' credentials have names of their own, and a revoked token gives its name up.
-constexpr std::string_view listed = "scopes <> 'work' AND revoked = 0";
+/// Workers' and allocations' tokens have names of their own, and a revoked token gives its name up.
+constexpr std::string_view listed = "scopes <> 'work' AND name NOT LIKE '%:%' AND revoked = 0";
 
 Result<std::vector<protocol::TokenInfo>> listed_tokens(Transaction& sql) {
   KF_LET(const auto rows,

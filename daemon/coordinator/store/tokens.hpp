@@ -6,6 +6,9 @@
 
 namespace kernelfarm::store {
 
+/// Begins the name of a pool's single-use token, which no user could choose.
+constexpr std::string_view allocation_token_prefix = "allocation:";
+
 /// The refusal that a revoked worker gets.
 Error worker_revoked(const std::string& name);
 

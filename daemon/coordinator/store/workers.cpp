@@ -6,6 +6,7 @@
 #include "kernelfarm/protocol/json.hpp"
 #include "kernelfarm/store/store.hpp"
 
+#include "allocations.hpp"
 #include "attempts.hpp"
 #include "quarantine.hpp"
 #include "tokens.hpp"
@@ -144,7 +145,7 @@ Result<std::vector<protocol::Worker>> selected_workers(Transaction& sql,
 }
 
 Result<> Store::enrol(const protocol::WorkerFacts& facts, const std::string& credential_sha256,
-                      const std::optional<std::string>& only_in) {
+                      const std::optional<std::string>& only_in, const std::string& token_name) {
   constexpr std::string_view upsert = R"sql(
       INSERT INTO workers (name, credential_sha256, service_env_id, platform, facts, last_seen_at,
                            online_until)
@@ -154,6 +155,7 @@ Result<> Store::enrol(const protocol::WorkerFacts& facts, const std::string& cre
         platform = excluded.platform, facts = excluded.facts, last_seen_at = excluded.last_seen_at,
         online_until = excluded.online_until, latest_call = workers.latest_call + 1)sql";
   return database_->write([&](Transaction& sql) -> Result<> {
+    KF_TRY(spend_allocations_token(sql, token_name, facts, credential_sha256));
     if (only_in) KF_TRY(confine(sql, *only_in, facts, credential_sha256));
     KF_TRY(free_name(sql, facts.name, credential_sha256));
     KF_TRY(free_credential(sql, facts.name, credential_sha256));

@@ -57,6 +57,8 @@ class Api {
   Result<> discard_abandoned_uploads();
   /// Tells the forges the commit statuses that are due. For one thread, which keeps their order.
   Result<> send_statuses(const std::stop_token& stop);
+  /// Follows Slurm, and submits and cancels allocations to suit the waiting work. For one thread.
+  Result<> tend_pools(const std::stop_token& stop);
   /// Gives every running attempt a whole lease, after a time in which no worker could be heard.
   Result<> renew_leases();
   /// Requests under way finish with the configuration that they have.
@@ -81,6 +83,8 @@ class Api {
   std::unique_ptr<Farm> farm_;
   Stopwatch roster_age_;
   std::string roster_digest_;
+  std::optional<Stopwatch> since_slurm_listed_;
+  Result<> slurm_followed_;  ///< A failure stands until the next try, so that it is logged once.
 };
 
 net::Response render_error(const Error& error);

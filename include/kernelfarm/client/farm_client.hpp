@@ -13,6 +13,7 @@
 #include "kernelfarm/protocol/invocation.hpp"
 #include "kernelfarm/protocol/job.hpp"
 #include "kernelfarm/protocol/kernel_report.hpp"
+#include "kernelfarm/protocol/pools.hpp"
 #include "kernelfarm/protocol/rollout.hpp"
 #include "kernelfarm/protocol/worker.hpp"
 
@@ -77,6 +78,7 @@ class FarmClient {
   Result<protocol::Push> push(std::int64_t id, std::chrono::seconds wait = {});
 
   Result<protocol::CoordinatorList> coordinators();
+  Result<protocol::PoolList> pools();
   Result<protocol::WorkerList> workers();
   /// Both give the selected workers, and fail as `not_found` if there is none.
   Result<protocol::WorkerList> drain(const protocol::WorkerSelection& selection);

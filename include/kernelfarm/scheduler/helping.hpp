@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernelfarm/protocol/cache.hpp"
+#include "kernelfarm/scheduler/matching.hpp"
 
 /// Which idle worker takes which compile of another worker's job.
 namespace kernelfarm::scheduler {
@@ -34,6 +35,14 @@ struct Helper {
   std::uint64_t memory_bytes = 0;  ///< 0 if unknown.
   int compiles = 0;                ///< Those that it has taken, and what they are expected to need.
   std::uint64_t memory_taken_bytes = 0;
+
+  [[nodiscard]] Pool pool() const {
+    return {crew.service_env_id, crew.platform, crew.sandboxed, takes_patches};
+  }
+  void take(const protocol::CompileCost& expected) {
+    ++compiles;
+    memory_taken_bytes += expected.peak_memory_bytes;
+  }
 };
 
 /// A running job, as far as that decides who may help it.
@@ -52,11 +61,18 @@ struct OpenOffer {
   protocol::CompileCost expected;  ///< With the memory that a helper sets aside as its peak.
 };
 
+struct OpenOffers {
+  std::vector<LedJob> jobs;
+  std::vector<OpenOffer> offers;
+};
+
 struct Pairing {
   std::int64_t offer = 0;
   std::string helper;
   bool operator==(const Pairing&) const = default;
 };
+
+bool has_room(const Helper& helper, const protocol::CompileCost& expected);
 
 /// Whether the worker could help the job, once it is idle and has room.
 bool may_help(const Helper& helper, const LedJob& job);

@@ -58,6 +58,8 @@ struct PoolStatus {
   int drained = 0;                    ///< These count as neither busy nor declining.
   int quarantined = 0;                ///< Of those that are not drained; likewise.
   std::optional<std::string> charge;  ///< One quarantined worker's name and reason.
+
+  [[nodiscard]] int idle() const { return online - busy - declining - drained - quarantined; }
 };
 
 /// Counting further would cost more than the figure is worth.

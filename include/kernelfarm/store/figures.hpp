@@ -21,10 +21,11 @@ enum class Measure {
   cache_use,
   cache_time_saved,
   compiles,
-  compile_time
+  compile_time,
+  allocation
 };
 BOOST_DESCRIBE_ENUM(Measure, queue_wait, job_time, step_time, result, attempt, install, log_bytes,
-                    cache_use, cache_time_saved, compiles, compile_time)
+                    cache_use, cache_time_saved, compiles, compile_time, allocation)
 
 /// The upper bounds of the buckets into which durations are sorted.
 constexpr std::array<std::int64_t, 12> bucket_seconds{1,   5,   15,   30,   60,   120,

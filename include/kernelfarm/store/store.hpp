@@ -18,6 +18,7 @@
 #include "kernelfarm/protocol/fleet.hpp"
 #include "kernelfarm/protocol/invocation.hpp"
 #include "kernelfarm/scheduler/reconcile.hpp"
+#include "kernelfarm/store/allocations.hpp"
 #include "kernelfarm/store/attendance.hpp"
 #include "kernelfarm/store/blobs.hpp"
 #include "kernelfarm/store/cache.hpp"
@@ -134,9 +135,11 @@ class Store {
   // Workers.
 
   /// Fails as `conflict` if another online worker has the name. An offline one loses it.
-  /// With `only_in`, fails as `forbidden` if it would touch any other environment.
+  /// With `only_in`, fails as `forbidden` if it would touch any other environment, and with an
+  /// allocation's `token_name` for all but that allocation's first worker.
   Result<> enrol(const protocol::WorkerFacts& facts, const std::string& credential_sha256,
-                 const std::optional<std::string>& only_in = std::nullopt);
+                 const std::optional<std::string>& only_in = std::nullopt,
+                 const std::string& token_name = {});
   /// Ends the worker's credential for good, and its attempt, and bars its name.
   Result<Revocation> revoke_worker(const std::string& name);
   /// Frees a revoked worker's name for a new credential.
@@ -297,9 +300,10 @@ class Store {
 
   /// The job must hold the inputs. Offering a key again changes nothing.
   Result<> offer(const Lease& lease, const protocol::Offering& offering);
-  /// Without a revision.
+  /// Without a revision. Helpers that are `on_call` count as if they were online.
   Result<protocol::OfferList> offers(const Lease& lease, bool on_branch,
-                                     const TrustedWorkers& trusted);
+                                     const TrustedWorkers& trusted,
+                                     const std::vector<scheduler::Helper>& on_call = {});
   /// False if the offer stands: it is done, or it is taken and `from_helper` is not set.
   Result<bool> withdraw_offer(const Lease& lease, const std::string& key, bool from_helper);
   /// Drops the offers of ended and cancelled attempts, reopens those whose helper is gone or called
@@ -322,6 +326,20 @@ class Store {
   /// Copies every table from SQLite to PostgreSQL and reads it back, all in one transaction. Fails
   /// as `conflict` if a coordinator has ever used `target`.
   Result<std::vector<CopiedTable>> copy_to(Store& target, const CopyProgress& on_progress);
+
+  // Slurm's allocations.
+
+  Result<Allocated> allocations();
+  /// The jobs that are queued in those environments, and every open offer.
+  Result<scheduler::Backlog> backlog(const std::set<std::string>& environments,
+                                     const TrustedWorkers& trusted);
+  /// Records it as being submitted, with the single-use token for its worker.
+  Result<> open_allocation(const scheduler::Allocation& allocation,
+                           const std::string& token_secret);
+  /// Revises each unfinished one. One that finishes takes its token, its worker and that worker's
+  /// attempt with it. Writes only if any changes.
+  Result<Revised> revise_allocations(const Revision& revise);
+  Result<> forget_allocations(const scheduler::Allocations& finished);
 
   // Metrics.
 

@@ -37,6 +37,12 @@ class Process : public ::testing::Test {
   test::TempFolder temp;
 };
 
+TEST_F(Process, ReadsItsInputToTheEndEvenIfNoPipeWouldHoldIt) {
+  Command command = shell("cat");
+  command.input = std::string(mebibyte, 'x');
+  EXPECT_TRUE(must(capture(command)).output == command.input);
+}
+
 TEST_F(Process, GivesItsStreamsAndExitCode) {
   const auto ran = must(capture(shell("cat; echo out; echo err >&2; exit 3")));
   EXPECT_EQ(ran.output, "out\n");

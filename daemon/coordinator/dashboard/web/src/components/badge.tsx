@@ -7,7 +7,7 @@ const states: Record<Tone, string[]> = {
   good: ["succeeded", "passed", "installed", "online", "idle"],
   bad: ["failed", "timed-out", "quarantined"],
   warn: ["errored", "awaiting-approval", "drained", "draining", "declining", "refused", "lost", "rolled-back"],
-  busy: ["running", "installing", "pushing", "canary", "building", "helping"],
+  busy: ["running", "installing", "pushing", "canary", "building", "helping", "starting", "working"],
   idle: [],
 };
 
@@ -54,7 +54,7 @@ export function Badge({ tone, children }: { tone: Tone; children: ComponentChild
   return <span class={`badge tone-${tone}`}>{children}</span>;
 }
 
-/** The state of a job, step, rollout, stage, install, script or worker. */
+/** The state of a job, step, rollout, stage, install, script, worker or allocation. */
 export function StateBadge({ state }: { state: string }) {
   return (
     <Badge tone={toneOf(state)}>

@@ -26,6 +26,27 @@ export interface Worker {
   quarantined: string | null;
 }
 
+export interface Allocation {
+  worker: string;
+  state: string;
+  slurm_job_id: number | null;
+  node: string | null;
+  reason: string | null;
+  created_at: string;
+  finished_at: string | null;
+}
+
+export interface Pool {
+  name: string;
+  service_env_id: string;
+  platform: string;
+  partition: string | null;
+  max_workers: number;
+  problem: string | null;
+  paused_until: string | null;
+  allocations: Allocation[];
+}
+
 export interface JobInBrief {
   id: number;
   state: string;

@@ -12,6 +12,7 @@ import { formatBytes, plural } from "../format";
 import type { PageProps } from "../router";
 import type { Worker } from "./messages";
 import { Choice, countStates, Detail, SdkChips, WorkerLink } from "./parts";
+import { Pools, usePools } from "./pools";
 import { Activity, stateOf, troubleOf, useWorkers, WorkerActions } from "./worker-parts";
 
 const columns: Column<Worker>[] = [
@@ -105,13 +106,17 @@ export function WorkersPage({ query }: PageProps) {
   const all = live.data?.workers ?? [];
   const chosen = query.get("environment");
   const shown = all.filter((worker) => chosen === null || worker.service_env_id === chosen);
-  const environments = all.map((worker) => worker.service_env_id);
+  const pools = usePools();
+  const shownPools = pools.filter((pool) => chosen === null || pool.service_env_id === chosen);
+  const environments = [...all, ...pools].map((one) => one.service_env_id);
+  const onlyPools = shown.length === 0 && shownPools.length > 0;
   return (
     <>
       <PageHeader title="Workers" subtitle={countStates(shown.map(stateOf).sort())}>
         <Choice path="/workers" parameter="environment" chosen={chosen} values={environments} />
       </PageHeader>
-      <Loaded live={live}>{() => <Environments workers={shown} />}</Loaded>
+      <Loaded live={live}>{() => (onlyPools ? null : <Environments workers={shown} />)}</Loaded>
+      <Pools pools={shownPools} />
     </>
   );
 }
