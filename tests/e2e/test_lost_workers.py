@@ -117,6 +117,26 @@ def test_the_delayed_call_of_a_dead_process_does_not_depose_its_successor(farm, 
     assert attempts_of(farm.wait(job_id)) == [("worker-1", "succeeded")]
 
 
+def test_nor_does_it_end_a_successor_that_is_cut_off_just_then(farm, tracks, gate):
+    farm.start(tracks, flags=["--lease-seconds", 2]).workers["worker-1"].stop()
+    with closing(Link(farm.url)) as slow, closing(Link(farm.url)) as broken:
+        slow.stall()
+        dead = farm.add_worker("worker-1", url=slow.url, wait=False)
+        wait_until(lambda: slow.calls_seen, "its first call is under way")
+        dead.kill()
+        successor = farm.add_worker("worker-1", url=broken.url)
+        broken.cut()
+        wait_until(lambda: not farm.worker("worker-1")["online"], "the successor is offline")
+
+        slow.mend()
+        wait_until(lambda: slow.replies_seen, "the delayed call is answered")
+        broken.mend()
+
+        successor.wait_for_output(re.compile("able to sync"))
+        gate.open()
+        farm.build()
+
+
 def test_a_reinstalled_worker_takes_its_name_back(farm, tracks, gate):
     worker = farm.start(tracks).workers["worker-1"]
     worker.stop()

@@ -70,13 +70,15 @@ std::optional<std::uint64_t> start_number_of(std::string_view session) {
 }
 
 /// A dead process's call can arrive after its successor's, and must not depose it. Once the worker
-/// is offline any start is welcome, since its data folder may have been restored.
+/// is offline any start is welcome, since its data folder may have been restored. If that was only
+/// such a late call, the later start takes its place back.
 Result<bool> is_superseded(Transaction& sql, const protocol::PresentState& present,
                            const SessionRow& known) {
-  if (present.session == known.previous_session) return true;
   const auto caller = start_number_of(present.session);
   const auto holder = start_number_of(known.session);
-  if (!caller || !holder || *caller >= *holder) return false;
+  if (caller && holder && *caller > *holder) return false;
+  if (present.session == known.previous_session) return true;
+  if (!caller || !holder || *caller == *holder) return false;
   KF_LET(const int online,
          sql.one<int>("SELECT COUNT(*) FROM workers WHERE name = ? AND online_until > ?",
                       present.facts.name, sql.now()));
