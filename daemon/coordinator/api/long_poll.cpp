@@ -45,8 +45,7 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
 
   net::Reply look() {
     auto watch = farm_.wakeups.watch_worker(call_.worker);
-    const auto lease = std::chrono::ceil<std::chrono::seconds>(farm_.store.lease_duration());
-    protocol::WantedState wanted{.protocol = version_, .lease_seconds = lease.count()};
+    protocol::WantedState wanted = no_news();
     KF_LET(const auto orders, farm_.store.orders_for(call_, present_));
     if (!orders) return respond_json(wanted);
 
@@ -73,10 +72,22 @@ class LongPoll : public std::enable_shared_from_this<LongPoll> {
     if (has_news || left <= Duration::zero()) return respond_json(wanted);
     return net::Wait{.watch = std::move(watch),
                      .timeout = left,
-                     .resume = [self = shared_from_this()] { return self->look(); }};
+                     .resume = [self = shared_from_this()] { return self->resume(); }};
   }
 
  private:
+  [[nodiscard]] protocol::WantedState no_news() const {
+    const auto lease = std::chrono::ceil<std::chrono::seconds>(farm_.store.lease_duration());
+    return {.protocol = version_, .lease_seconds = lease.count()};
+  }
+
+  /// A call whose time is up needs no last look: the worker calls again at once, which looks.
+  net::Reply resume() {
+    if (waited_.elapsed() < patience_) return look();
+    if (place_) place_->expect_return();
+    return respond_json(no_news());
+  }
+
   Result<std::optional<protocol::Assignment>> claim() {
     // The place comes first, so that no job is queued unseen between the look and the wait.
     if (!place_) {

@@ -70,7 +70,7 @@ Wakeups::Place::~Place() {
     rotation->second.leave(member_);
     if (rotation->second.empty()) wakeups_.idle_.erase(rotation);
   }
-  wakeups_.wake_one_in(pool_, scheduler::Supplies());
+  if (wakes_next_) wakeups_.wake_one_in(pool_, scheduler::Supplies());
 }
 
 std::shared_ptr<net::Watch> Wakeups::watch_job(protocol::JobId job) {

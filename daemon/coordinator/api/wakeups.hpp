@@ -30,10 +30,14 @@ class Wakeups {
     Place& operator=(const Place&) = delete;
     ~Place();
 
+    /// Wakes nobody on leaving. For a worker that is about to call again, and will look itself.
+    void expect_return() { wakes_next_ = false; }
+
    private:
     Wakeups& wakeups_;
     scheduler::Pool pool_;
     scheduler::Rotation::Member member_ = 0;
+    bool wakes_next_ = true;
   };
 
   explicit Wakeups(Relay& relay) : relay_(relay) {}

@@ -146,6 +146,14 @@ Result<std::optional<protocol::JobId>> claimable_by(Transaction& sql, const Sync
                       contested);
 }
 
+/// Every idle worker asks this all day, and mostly of an empty queue.
+Result<bool> has_job_to_claim(Transaction& sql, const SyncCall& call) {
+  KF_LET(const auto any, sql.first<int>("SELECT 1 FROM jobs WHERE state = 'queued' LIMIT 1"));
+  if (!any) return false;
+  KF_LET(const auto job, claimable_by(sql, call, Contested::counts));
+  return job.has_value();
+}
+
 Result<protocol::AttemptId> start_attempt(Transaction& sql, protocol::JobId job,
                                           const std::string& worker, Time lease_until) {
   constexpr std::string_view take_job = R"sql(
@@ -203,10 +211,9 @@ Result<std::optional<scheduler::Orders>> Store::orders_for(const SyncCall& call,
 }
 
 Result<std::optional<protocol::AttemptId>> Store::claim(const SyncCall& call) {
-  KF_LET(const auto seen, database_->read([&](Transaction& sql) {
-    return claimable_by(sql, call, Contested::counts);
-  }));
-  if (!seen) return std::nullopt;
+  KF_LET(const bool is_due,
+         database_->read([&](Transaction& sql) { return has_job_to_claim(sql, call); }));
+  if (!is_due) return std::nullopt;
 
   return database_->write([&](Transaction& sql) -> Result<std::optional<protocol::AttemptId>> {
     KF_LET(auto job, claimable_by(sql, call, Contested::is_skipped));

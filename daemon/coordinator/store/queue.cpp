@@ -1,5 +1,8 @@
 #include "queue.hpp"
 
+#include <algorithm>
+
+#include "kernelfarm/base/text.hpp"
 #include "kernelfarm/scheduler/blame.hpp"
 #include "kernelfarm/store/store.hpp"
 
@@ -23,6 +26,13 @@ struct PoolRow {
 BOOST_DESCRIBE_STRUCT(PoolRow, (),
                       (platform, sandboxed, takes_patches, online, busy, declining, excuse, drained,
                        quarantined, charge))
+
+struct WaitingRow {
+  Time retry_at;
+  bool needs_sandbox = false;
+  bool may_be_patch = false;
+};
+BOOST_DESCRIBE_STRUCT(WaitingRow, (), (retry_at, needs_sandbox, may_be_patch))
 
 struct DemandRow {
   std::string service_env_id;
@@ -123,31 +133,33 @@ Result<std::optional<protocol::JobId>> next_job_for(Transaction& sql, const std:
               AND w.name NOT IN (SELECT worker FROM attempts
                                  WHERE job_id = j.id AND state = 'errored')))))
       ORDER BY priority DESC, id LIMIT 1)sql";
-  std::string query(head_of_line);
-  if (contested == Contested::is_skipped) query += sql.dialect().skip_locked;
+  const std::string_view lock = contested == Contested::is_skipped ? sql.dialect().skip_locked : "";
   const Time now = sql.now();
-  std::optional<scheduler::QueuedJob> next;
+  // Each demand has a line of its own in the index, and one statement reads all their heads.
+  std::vector<std::string> lines;
+  Values arguments;
   for (const scheduler::Demand& demand : scheduler::demands_met_by(pool)) {
-    KF_LET(const auto head, sql.first<scheduler::QueuedJob>(
-                                query, demand.service_env_id, demand.system, demand.architecture,
-                                pool.sandboxed, pool.takes_patches,
-                                now - scheduler::wait_for_another_worker, now, worker, now, now));
-    if (head && (!next || scheduler::runs_before(*head, *next))) next = head;
+    lines.push_back(fmt::format("SELECT id, priority FROM ({}{}) AS head", head_of_line, lock));
+    arguments.insert(arguments.end(), {demand.service_env_id, demand.system, demand.architecture,
+                                       to_value(pool.sandboxed), to_value(pool.takes_patches),
+                                       to_value(now - scheduler::wait_for_another_worker),
+                                       to_value(now), worker, to_value(now), to_value(now)});
   }
-  if (!next) return std::nullopt;
-  return next->id;
+  KF_LET(const auto heads, sql.select<scheduler::QueuedJob>(join(lines, " UNION ALL "), arguments));
+  if (heads.empty()) return std::nullopt;
+  return std::ranges::min(heads, scheduler::runs_before).id;
 }
 
 Result<std::string> QueueView::waiting_for(const protocol::Job& job) {
-  if (job.attempt > 0) {
-    KF_LET(const auto retry_at, sql_->one<Time>("SELECT retry_at FROM jobs WHERE id = ?", job.id));
-    if (retry_at > sql_->now()) {
-      return fmt::format("attempt {} errored, and the next follows a short pause", job.attempt);
-    }
+  KF_LET(const auto row,
+         sql_->one<WaitingRow>(
+             "SELECT retry_at, needs_sandbox, may_be_patch FROM jobs WHERE id = ?", job.id));
+  if (row.retry_at > sql_->now()) {
+    return fmt::format("attempt {} errored, and the next follows a short pause", job.attempt);
   }
   scheduler::Demand demand = scheduler::demand_of(job.request);
-  KF_LET(demand.sandbox, sql_->one<bool>("SELECT needs_sandbox FROM jobs WHERE id = ?", job.id));
-  KF_LET(demand.patch, sql_->one<bool>("SELECT may_be_patch FROM jobs WHERE id = ?", job.id));
+  demand.sandbox = row.needs_sandbox;
+  demand.patch = row.may_be_patch;
   KF_LET(const auto pools, pools_that_explain(demand));
   KF_LET(const std::int64_t ahead,
          count_ahead(*sql_, demand, {.id = job.id, .priority = job.request.priority}));
