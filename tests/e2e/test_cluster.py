@@ -201,17 +201,18 @@ def test_coordinators_whose_configurations_differ_say_so(cluster, repository, tm
     moved = (tmp_path / "toy-1.0.tar.gz").rename(tmp_path / "moved.tar.gz")
     config["sdks"][0]["archives"][0]["url"] = str(moved)
     config["tracks"]["other"]["branch"] = "next"
+    config["retention"] = {"audit_max_age": "30d"}
     cluster.b.config = cluster.b.folder / "farm.yaml"
     cluster.b.config.write_text(json.dumps(config, sort_keys=True))
     cluster.b.flags = ["--anonymous-read"]
 
     cluster.b.restart_coordinator()
 
-    sections = "--anonymous-read, tracks.other"
+    sections = "--anonymous-read, retention, tracks.other"
     for member in cluster.members:
         member.coordinator.wait_for_output(re.compile(f"differs from this one's in {sections}\\."))
     assert f"differs in {sections}\n" in cluster.cli("coordinators").stdout
-    assert b"\nkernelfarm_differing_sections 2\n" in cluster.get("/metrics").body
+    assert b"\nkernelfarm_differing_sections 3\n" in cluster.get("/metrics").body
 
     cluster.b.coordinator.stop()
     listed = cluster.cli("coordinators", "--json").json

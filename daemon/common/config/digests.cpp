@@ -92,6 +92,11 @@ std::string hook_digest(const Hook& hook) {
                    hook.public_url);
 }
 
+std::string retention_digest(const Retention& retention) {
+  const auto& [max_age, max_size, audit_max_age, invocation_max_age, delivery_max_age] = retention;
+  return digest_of(max_age, max_size, audit_max_age, invocation_max_age, delivery_max_age);
+}
+
 std::string cache_digest(const CacheSettings& cache) {
   const auto& [max_size, audit_share, trusted_workers, writers] = cache;
   return digest_of(max_size, audit_share, in_any_order(trusted_workers), writers.has_value(),
@@ -112,7 +117,7 @@ std::string pool_digest(const Pool& pool, std::size_t rank) {
 protocol::SectionDigests digests_of(const Config& config) {
   // Bound by position, so that a new section cannot be left out unnoticed.
   const auto& [tracks, sdks, retention, cache, hooks, pools] = config;
-  protocol::SectionDigests digests{{"retention", digest_of(retention.max_age, retention.max_size)},
+  protocol::SectionDigests digests{{"retention", retention_digest(retention)},
                                    {"cache", cache_digest(cache)}};
   for (const auto& [id, track] : tracks) {
     digests["tracks." + id] = track_digest(track);
