@@ -117,7 +117,7 @@ def test_the_database_can_move_alone(farm, shown, postgres):
 
 
 def test_the_blobs_can_move_alone(farm, shown, blobs):
-    migrate(farm, *blobs)
+    migrate(farm, env={"KERNELFARM_BLOB_STORE": str(blobs[1])})
     farm.start(TRACKS, workers=0)
     assert "migrated to a --blob-store" in farm.coordinator.log
     farm.coordinator.stop()
