@@ -111,7 +111,7 @@ class ServingCoordinator final : public Coordinator {
     chores_.for_farm("send statuses", often,
                      [this](Stop stop) { return api_.send_statuses(stop); });
     chores_.for_farm("advance rollouts", often, [this](Stop) { return api_.advance_rollouts(); });
-    chores_.for_farm("tend the pools", std::chrono::seconds(1),
+    chores_.for_farm("tend the pools", each_second,
                      [this](Stop stop) { return api_.tend_pools(stop); });
     chores_.for_farm("apply retention", seldom,
                      [this](Stop stop) { return apply_retention(stop); });
@@ -120,8 +120,7 @@ class ServingCoordinator final : public Coordinator {
     chores_.for_farm("discard abandoned uploads", std::chrono::hours(1),
                      [this](Stop) { return api_.discard_abandoned_uploads(); });
     if (!options_.blob_store.empty() || !options_.database.empty()) {
-      chores_.for_farm("seal logs", std::chrono::seconds(1),
-                       [this](Stop stop) { return seal_logs(stop); });
+      chores_.for_farm("seal logs", each_second, [this](Stop stop) { return seal_logs(stop); });
     }
   }
 

@@ -2,6 +2,7 @@
 
 import re
 import signal
+from contextlib import closing, contextmanager
 
 import pytest
 from harness import Gate, Repository, cmake_project, wait_until, write_config
@@ -35,13 +36,14 @@ class Site:
             "cores": 1,
             "poll": "1s",
             "idle_time": "1s",
-            "coordinator_urls": [self.farm.url],
+            "coordinator_urls": self.farm.url.split(","),
             "program": self.slurm.program,
             "output_folder": self.slurm.shared,
             "scratch_folder": self.scratch,
         }
         write_config(self.farm.config, self.tracks, pools={"hpc": pool | changes})
-        self.farm.coordinator.process.send_signal(signal.SIGHUP)
+        for member in getattr(self.farm, "members", [self.farm]):
+            member.coordinator.process.send_signal(signal.SIGHUP)
         wait_until(lambda: self.farm.get("/api/v1/pools").json["pools"], "the pool is known")
 
     @property
@@ -83,13 +85,18 @@ class Site:
         return job_id, allocation
 
 
-@pytest.fixture
-def site(farm, monkeypatch):
-    with Slurm() as slurm:
+@contextmanager
+def site_of(farm, monkeypatch):
+    with Slurm() as slurm, closing(farm):
         for name, value in (slurm.coordinator_env | {"AWS_SECRET_ACCESS_KEY": SECRET}).items():
             monkeypatch.setenv(name, value)
         yield Site(farm, slurm)
-        farm.close()
+
+
+@pytest.fixture
+def site(farm, monkeypatch):
+    with site_of(farm, monkeypatch) as site:
+        yield site
 
 
 def test_a_farm_with_no_workers_has_slurm_start_one_which_builds_and_leaves(site):
@@ -214,6 +221,21 @@ def test_a_job_whose_id_was_lost_in_a_crash_is_found_again(site):
     slurm.run("scontrol", "release", slurm_id)
     farm.wait(job_id)
     assert len(site.pool["allocations"]) == 1
+
+
+def test_another_coordinator_takes_over_a_pool_and_its_allocation(cluster, monkeypatch):
+    with site_of(cluster, monkeypatch) as site:
+        site.configure()
+        job_id, first = site.hold_a_build()
+        tender, _ = cluster.holder_of("tend the pools")
+        tender.coordinator.kill()
+        cancel(site.slurm, first["slurm_job_id"])
+        cluster.wait_for(job_id, lambda job: job["attempt"] == 2, "is taken again")
+        site.gate.open()
+
+        attempts = cluster.wait(job_id)["attempts"]
+        assert [attempt["state"] for attempt in attempts] == ["cancelled", "succeeded"]
+        assert site.allocations("ended", 2) == site.pool["allocations"]
 
 
 def test_compiles_on_offer_bring_a_helper(site):
