@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "kernelfarm/base/quoting.hpp"
 #include "kernelfarm/base/text.hpp"
 
 namespace kernelfarm::git {
@@ -77,8 +78,7 @@ void configure_ssh(const Url& url, const Credential& credential, const fs::path&
   command += " -o BatchMode=yes -o StrictHostKeyChecking=accept-new";
   command += " -o ConnectTimeout=30 -o ServerAliveInterval=30";
   if (credential.ssh_key.empty() || url.host != credential.server.host) return;
-  command += fmt::format(" -o IdentitiesOnly=yes -i '{}'",
-                         replace_all(key_file.generic_string(), "'", R"('\'')"));
+  command += " -o IdentitiesOnly=yes -i " + sh_literal(key_file.generic_string());
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernelfarm/base/bytes.hpp"
+#include "kernelfarm/base/quoting.hpp"
 #include "kernelfarm/base/text.hpp"
 
 #include "slurm.hpp"
@@ -29,10 +30,6 @@ trap 'kill -USR1 "$worker" 2>/dev/null' USR1 TERM
 while kill -0 "$worker" 2>/dev/null; do wait "$worker"; done
 wait "$worker"
 )bash";
-
-std::string bash_word(std::string_view text) {
-  return fmt::format("'{}'", replace_all(text, "'", R"('\'')"));
-}
 
 std::vector<std::string> worker_command(const config::Pool& pool, const std::string& worker,
                                         const std::string& program) {
@@ -87,13 +84,13 @@ Batch batch_for(const config::Pool& pool, const std::string& worker, const std::
                 const std::string& program) {
   std::vector<std::string> command = worker_command(pool, worker, program);
   for (std::string& word : command) {
-    word = bash_word(word);
+    word = sh_literal(word);
   }
   const std::string scratch =
-      pool.scratch_folder ? bash_word(*pool.scratch_folder) : R"("${TMPDIR:-/tmp}")";
+      pool.scratch_folder ? sh_literal(*pool.scratch_folder) : R"("${TMPDIR:-/tmp}")";
   return {.options = sbatch_options(pool, worker),
           .script = fmt::format(batch_script, fmt::arg("setup", join(pool.setup, "\n")),
-                                fmt::arg("scratch", scratch), fmt::arg("token", bash_word(token)),
+                                fmt::arg("scratch", scratch), fmt::arg("token", sh_literal(token)),
                                 fmt::arg("command", join(command, " ")))};
 }
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "kernelfarm/base/quoting.hpp"
 #include "kernelfarm/base/text.hpp"
 
 #include "encoding.hpp"
@@ -120,7 +121,7 @@ std::optional<std::string> reproduction(std::string_view command, std::string_vi
   std::string folders;
   for (const std::string& folder : folders_needed(command, outputs, context)) {
     folders += shell == Shell::cmd ? fmt::format(" \"{}\"", replace_all(folder, "/", "\\"))
-                                   : fmt::format(" '{}'", replace_all(folder, "'", R"('\'')"));
+                                   : fmt::format(" {}", sh_literal(folder));
   }
   const std::string local = relocated(command, context, shell);
   // cmd.exe expands %CD% as it reads the line, before any change of folder.

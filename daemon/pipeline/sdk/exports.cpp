@@ -4,6 +4,7 @@
 #include <string_view>
 #include <system_error>
 
+#include "kernelfarm/base/quoting.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/protocol/names.hpp"
 #include "kernelfarm/sdk/toolchain.hpp"
@@ -18,10 +19,6 @@ bool is_shell_name(std::string_view name) {
   };
   return !name.empty() && !is_digit(name.front()) &&
          std::ranges::all_of(to_upper(name), is_allowed);
-}
-
-std::string sh_literal(std::string_view text) {
-  return fmt::format("'{}'", replace_all(text, "'", R"('\'')"));
 }
 
 std::string pwsh_literal(std::string text) {

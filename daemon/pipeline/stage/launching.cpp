@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernelfarm/base/digest.hpp"
+#include "kernelfarm/base/quoting.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/launcher/servant.hpp"
 #include "kernelfarm/launcher/server.hpp"
@@ -27,7 +28,7 @@ std::string shell_word(const fs::path& path) {
   const std::string text = path.string();
   if (compile::native_shell() == compile::Shell::cmd) return '"' + text + '"';
   const bool is_plain = text.find_first_of(" \t\"'\\$`;&|<>()*?[{#~") == std::string::npos;
-  return is_plain ? text : "'" + replace_all(text, "'", R"('\'')") + "'";
+  return is_plain ? text : sh_literal(text);
 }
 
 /// `diagnose` knows this form, and leaves it out of its reports.

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "kernelfarm/base/quoting.hpp"
 #include "kernelfarm/base/text.hpp"
 #include "kernelfarm/sdk/toolchain.hpp"
 
@@ -102,7 +103,7 @@ std::string command_line(const std::vector<std::string>& arguments) {
   for (const std::string& argument : arguments) {
     const bool plain =
         !argument.empty() && argument.find_first_of(" \t\n\"'$;&|<>()*?") == std::string::npos;
-    words.push_back(plain ? argument : "'" + replace_all(argument, "'", R"('\'')") + "'");
+    words.push_back(plain ? argument : sh_literal(argument));
   }
   return join(words, " ");
 }
