@@ -21,7 +21,7 @@
 #include "cli/flags_file.hpp"
 #include "common/net/message_reader.hpp"
 #include "common/net/wire.hpp"
-#include "pipeline/redactor.hpp"
+#include "pipeline/journal/redactor.hpp"
 #include "pipeline/sdk/sdk_file.hpp"
 
 namespace kernelfarm {
