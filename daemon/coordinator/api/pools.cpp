@@ -1,6 +1,7 @@
 #include "pools.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "kernelfarm/base/digest.hpp"
@@ -88,13 +89,14 @@ Result<protocol::PoolList> describe_pools(Farm& farm) {
   for (const config::Pool& pool : config->pools) {
     pools.push_back(listing_of(pool, allocated));
   }
-  for (auto one = allocated.allocations.rbegin(); one != allocated.allocations.rend(); ++one) {
-    auto pool = std::ranges::find(pools, one->pool, &protocol::Pool::name);
-    if (pool == pools.end() && is_finished(one->state)) continue;
-    if (pool == pools.end())
-      pool = pools.insert(pool, {one->pool, one->service_env_id, one->platform});
-    pool->allocations.push_back({one->worker, one->state, one->slurm_job_id, one->node, one->reason,
-                                 one->created_at, one->finished_at});
+  for (const auto& one : std::views::reverse(allocated.allocations)) {
+    auto pool = std::ranges::find(pools, one.pool, &protocol::Pool::name);
+    if (pool == pools.end() && is_finished(one.state)) continue;
+    if (pool == pools.end()) {
+      pool = pools.insert(pool, {one.pool, one.service_env_id, one.platform});
+    }
+    pool->allocations.push_back({one.worker, one.state, one.slurm_job_id, one.node, one.reason,
+                                 one.created_at, one.finished_at});
   }
   return protocol::PoolList{.pools = std::move(pools)};
 }
