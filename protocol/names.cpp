@@ -1,6 +1,7 @@
 #include "kernelfarm/protocol/names.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -82,8 +83,9 @@ Result<JobRequest> validated(JobRequest request) {
     return fail(ErrorCode::invalid_input, "{} is not a valid patch id", *request.patch_id)
         .with_hint("Give the pull request's number, or leave it out to build the branch.");
   }
-  if (request.audit_share && !(*request.audit_share >= 0 && *request.audit_share <= 1)) {
-    return fail(ErrorCode::invalid_input, "{} is not a share to audit", *request.audit_share)
+  if (const double share = request.audit_share.value_or(0);
+      std::isnan(share) || share < 0 || share > 1) {
+    return fail(ErrorCode::invalid_input, "{} is not a share to audit", share)
         .with_hint("Give a number from 0 to 1, such as 0.05.");
   }
   if (request.commit_id) {
