@@ -96,9 +96,9 @@ class ScriptedS3 : public testing::Test {
     const std::scoped_lock lock(mutex_);
     requests_.push_back(request);
     if (script_.empty()) return refusal(400, "Unscripted");
-    const net::Response next = script_.front();
+    net::Response next = script_.front();
     script_.pop_front();
-    return net::receive_all(2 * s3_part_size, [next](const std::string&) { return next; });
+    return net::receive_all(2 * s3_part_size, [next](std::string&) { return next; });
   }
 
   std::mutex mutex_;
