@@ -98,7 +98,7 @@ class ScriptedS3 : public testing::Test {
     if (script_.empty()) return refusal(400, "Unscripted");
     net::Response next = script_.front();
     script_.pop_front();
-    return net::receive_all(2 * s3_part_size, [next](std::string&) { return next; });
+    return net::receive_all(2 * s3_part_size, [next](const std::string&) { return next; });
   }
 
   std::mutex mutex_;
