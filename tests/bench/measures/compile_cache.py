@@ -29,6 +29,9 @@ def cold_and_warm(kernels: Kernels, folder: Path, peer: str) -> tuple[float, flo
     shutil.rmtree(folder / "peer-cache", ignore_errors=True)
     env = [f"{name}={folder / 'peer-cache'}" for name in ("CCACHE_DIR", "SCCACHE_DIR")]
     env.append(f"SCCACHE_SERVER_UDS={folder / 'sccache.socket'}")
+    if peer == "sccache":
+        # Two compiles at once would each start a server, and one would be left behind.
+        run("env", *env, "sccache", "--start-server")
     try:
         cold, warm = (seconds_of_build(kernels, folder / "build", env, peer) for _ in range(2))
     finally:
