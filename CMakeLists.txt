@@ -62,10 +62,12 @@ kernelfarm_module(coordinator daemon/coordinator PUBLIC kf::api)
 
 # Only the command line sees both wings.
 kernelfarm_module(cli daemon/cli
+  PARTS daemons fleet grammar jobs output sdks
   PUBLIC kf::worker kf::coordinator PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # This file spends its time in CLI11's templates, so an edit to another command should spare it.
-set_source_files_properties(daemon/cli/parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(daemon/cli/grammar/parser.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(kernelfarm daemon/main.cpp)
 target_link_libraries(kernelfarm PRIVATE kf::cli kernelfarm_warnings

@@ -12,7 +12,7 @@
 #include "kernelfarm/platform/this_process.hpp"
 
 #include "commands.hpp"
-#include "dispatch.hpp"
+#include "grammar/dispatch.hpp"
 
 namespace kernelfarm::cli {
 namespace {

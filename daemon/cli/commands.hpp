@@ -2,7 +2,7 @@
 
 #include "kernelfarm/platform/service.hpp"
 
-#include "command.hpp"
+#include "grammar/command.hpp"
 
 namespace kernelfarm::cli {
 

@@ -5,7 +5,7 @@
 #include "kernelfarm/protocol/json_codec.hpp"
 #include "kernelfarm/worker/doctor.hpp"
 
-#include "sdk_replies.hpp"
+#include "sdks/sdk_replies.hpp"
 
 namespace kernelfarm {
 

@@ -9,7 +9,7 @@
 
 #include "kernelfarm/client/farm_client.hpp"
 
-#include "option.hpp"
+#include "grammar/option.hpp"
 
 /// Options that several commands take.
 namespace kernelfarm::cli {

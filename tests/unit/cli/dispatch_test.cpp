@@ -1,4 +1,4 @@
-#include "dispatch.hpp"
+#include "grammar/dispatch.hpp"
 
 #include <random>
 

@@ -1,7 +1,7 @@
-#include "display.hpp"
+#include "output/display.hpp"
 
-#include "error_summary.hpp"
-#include "job_view.hpp"
+#include "jobs/error_summary.hpp"
+#include "jobs/job_view.hpp"
 #include "screen.hpp"
 #include "support/support.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "console.hpp"
+#include "output/console.hpp"
 
 namespace kernelfarm::cli {
 

@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "console.hpp"
-#include "exit_code.hpp"
 #include "option.hpp"
+#include "output/console.hpp"
+#include "output/exit_code.hpp"
 
 namespace kernelfarm::cli {
 

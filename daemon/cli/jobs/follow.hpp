@@ -4,9 +4,9 @@
 
 #include "kernelfarm/client/farm_client.hpp"
 
-#include "console.hpp"
-#include "exit_code.hpp"
-#include "option.hpp"
+#include "grammar/option.hpp"
+#include "output/console.hpp"
+#include "output/exit_code.hpp"
 
 namespace kernelfarm::cli {
 

@@ -12,7 +12,7 @@
 #include "kernelfarm/platform/console.hpp"
 
 #include "commands.hpp"
-#include "follow.hpp"
+#include "jobs/follow.hpp"
 #include "shared_options.hpp"
 
 namespace kernelfarm::cli {

@@ -1,8 +1,8 @@
 #include "service_role.hpp"
 
 #include "commands.hpp"
-#include "flags_file.hpp"
-#include "parser.hpp"
+#include "grammar/flags_file.hpp"
+#include "grammar/parser.hpp"
 #include "replies.hpp"
 
 namespace kernelfarm::cli {

@@ -10,8 +10,8 @@
 #include "kernelfarm/platform/console.hpp"
 
 #include "commands.hpp"
-#include "follow.hpp"
 #include "invoke_view.hpp"
+#include "jobs/follow.hpp"
 #include "shared_options.hpp"
 
 namespace kernelfarm::cli {

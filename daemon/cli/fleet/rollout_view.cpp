@@ -5,7 +5,7 @@
 #include "kernelfarm/base/enum_names.hpp"
 #include "kernelfarm/base/text.hpp"
 
-#include "error_summary.hpp"
+#include "jobs/error_summary.hpp"
 
 namespace kernelfarm::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "kernelfarm/protocol/summary.hpp"
 
-#include "display.hpp"
+#include "output/display.hpp"
 
 namespace kernelfarm::cli {
 

@@ -4,7 +4,7 @@
 
 #include "kernelfarm/protocol/rollout.hpp"
 
-#include "display.hpp"
+#include "output/display.hpp"
 
 namespace kernelfarm::cli {
 

@@ -12,8 +12,8 @@
 #include "kernelfarm/protocol/names.hpp"
 
 #include "commands.hpp"
-#include "flags_file.hpp"
-#include "parser.hpp"
+#include "grammar/flags_file.hpp"
+#include "grammar/parser.hpp"
 #include "service_role.hpp"
 #include "shared_options.hpp"
 #include "worker_flags.hpp"

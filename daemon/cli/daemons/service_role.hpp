@@ -4,7 +4,7 @@
 
 #include "kernelfarm/platform/service.hpp"
 
-#include "command.hpp"
+#include "grammar/command.hpp"
 
 namespace kernelfarm::cli {
 

@@ -4,7 +4,7 @@
 
 #include "kernelfarm/client/farm_client.hpp"
 
-#include "console.hpp"
+#include "output/console.hpp"
 
 namespace kernelfarm::cli {
 

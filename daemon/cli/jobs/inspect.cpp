@@ -9,7 +9,7 @@
 #include "kernelfarm/base/text.hpp"
 
 #include "commands.hpp"
-#include "display.hpp"
+#include "output/display.hpp"
 
 namespace kernelfarm::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "kernelfarm/protocol/job.hpp"
 
-#include "display.hpp"
+#include "output/display.hpp"
 
 /// A job's compiles as people read them. Each is empty where there is nothing to tell.
 namespace kernelfarm::cli {

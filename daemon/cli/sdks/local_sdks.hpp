@@ -5,7 +5,7 @@
 
 #include "kernelfarm/sdk/store.hpp"
 
-#include "option.hpp"
+#include "grammar/option.hpp"
 
 namespace kernelfarm::cli {
 

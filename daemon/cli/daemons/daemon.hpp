@@ -12,7 +12,7 @@
 #include "kernelfarm/platform/console.hpp"
 #include "kernelfarm/platform/service.hpp"
 
-#include "command.hpp"
+#include "grammar/command.hpp"
 
 namespace kernelfarm::cli {
 

@@ -8,7 +8,7 @@
 #include "kernelfarm/platform/console.hpp"
 #include "kernelfarm/platform/service_manager.hpp"
 
-#include "flags_file.hpp"
+#include "grammar/flags_file.hpp"
 #include "shared_options.hpp"
 
 namespace kernelfarm::cli {

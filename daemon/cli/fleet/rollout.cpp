@@ -9,7 +9,7 @@
 #include "kernelfarm/platform/console.hpp"
 
 #include "commands.hpp"
-#include "follow.hpp"
+#include "jobs/follow.hpp"
 #include "rollout_view.hpp"
 #include "shared_options.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "kernelfarm/protocol/job.hpp"
 
-#include "display.hpp"
+#include "output/display.hpp"
 
 /// Jobs as people read them.
 namespace kernelfarm::cli {

@@ -5,7 +5,7 @@
 
 #include "kernelfarm/protocol/invocation.hpp"
 
-#include "console.hpp"
+#include "output/console.hpp"
 
 namespace kernelfarm::cli {
 
