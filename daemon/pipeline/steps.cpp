@@ -180,7 +180,7 @@ Result<> Steps::provide_sdks() {
 Result<platform::Environment> Steps::system_environment() {
   const std::optional<std::string>& version = plan_.track.visual_studio;
   platform::Environment minimal = platform::minimal_environment();
-  if (!version || !platform::this_platform().starts_with("windows")) return minimal;
+  if (!version || !platform::on_windows()) return minimal;
   KF_LET(auto environment,
          visual_studio_environment(*version, std::move(minimal), workspace_.build, stop_));
   journal_.say("Visual C++ from " + environment["VCINSTALLDIR"]);

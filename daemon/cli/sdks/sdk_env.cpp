@@ -14,7 +14,7 @@ namespace {
 
 struct SdkExportFlags {
   LocalSdkFlags local;
-  std::string shell = protocol::system_of(platform::this_platform()) == "windows" ? "pwsh" : "sh";
+  std::string shell = platform::on_windows() ? "pwsh" : "sh";
   fs::path out;
 };
 

@@ -84,7 +84,7 @@ bool take_redirection(std::string_view& rest) {
 }  // namespace
 
 Shell native_shell() {
-  return platform::this_platform().starts_with("windows") ? Shell::cmd : Shell::sh;
+  return platform::on_windows() ? Shell::cmd : Shell::sh;
 }
 
 std::optional<std::vector<Words>> split_chain(std::string_view line, Shell shell) {

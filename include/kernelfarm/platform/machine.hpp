@@ -7,6 +7,9 @@ namespace kernelfarm::platform {
 
 /// "linux-amd64", "windows-amd64", "linux-arm64", …
 std::string this_platform();
+inline bool on_windows() {
+  return this_platform().starts_with("windows");
+}
 std::string host_name();
 /// The cores that this process may run on.
 int usable_cores();
