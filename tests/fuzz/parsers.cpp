@@ -18,7 +18,7 @@
 #include "kernelfarm/protocol/json.hpp"
 #include "kernelfarm/protocol/worker.hpp"
 
-#include "cli/flags_file.hpp"
+#include "cli/grammar/flags_file.hpp"
 #include "common/net/message_reader.hpp"
 #include "common/net/wire.hpp"
 #include "pipeline/journal/redactor.hpp"
