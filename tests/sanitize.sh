@@ -13,7 +13,7 @@ reports=$PWD/build/$preset/reports
 rm -rf "$reports"
 mkdir "$reports"
 export ASAN_OPTIONS=log_path=$reports/asan UBSAN_OPTIONS=log_path=$reports/ubsan:print_stacktrace=1
-export TSAN_OPTIONS=log_path=$reports/tsan
+export TSAN_OPTIONS=log_path=$reports/tsan:suppressions=$PWD/tests/tsan.supp
 
 status=0
 ctest --test-dir "build/$preset" --output-on-failure --parallel "$(nproc)" || status=1
