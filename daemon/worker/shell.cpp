@@ -47,8 +47,9 @@ Result<std::vector<std::string>> save_script(const std::string& shell, const std
 Result<platform::Command> shell_command(const protocol::ScriptOrder& order,
                                         const fs::path& folder) {
   const std::string shell = order.shell.value_or(platform::on_windows() ? "pwsh" : "sh");
-  if (shell == "cmd" && !platform::on_windows())
+  if (shell == "cmd" && !platform::on_windows()) {
     return fail(ErrorCode::not_found, "only Windows has cmd");
+  }
   KF_TRY(platform::create_folders(folder, platform::Access::owner_only));
   platform::Command command{.directory = folder,
                             .environment = platform::current_environment(),
